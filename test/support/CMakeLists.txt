@@ -1,0 +1,3 @@
+if(TARGET vmcost_support)
+  vmcost_test(support LIBRARIES vmcost_support)
+endif()
