@@ -1,0 +1,66 @@
+// What a command of `vmcost` declares. To add one, write a file that defines a Command and its factory, and add the
+// factory to table.cpp.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "support/exit_code.hpp"
+
+namespace vmcost::tool {
+
+struct Option {
+  /// `--rounds` for a flag, or a name in capitals, such as `OLD`, for a positional argument.
+  std::string name;
+  /// What help calls a flag's value, such as `N`. Empty for a flag that takes none.
+  std::string value;
+  std::string help;
+  /// Receives each value in turn. It may throw InputError, and the option's name is put before the message.
+  std::function<void(const std::string&)> take;
+  /// A repeatable positional argument takes all that are left.
+  bool repeatable = false;
+  bool required = false;
+};
+
+/// Ready-made `take` functions.
+inline auto store(std::string& target) {
+  return [&target](const std::string& value) { target = value; };
+}
+inline auto append(std::vector<std::string>& target) {
+  return [&target](const std::string& value) { target.push_back(value); };
+}
+inline auto enable(bool& target) {
+  return [&target](const std::string&) { target = true; };
+}
+
+struct Example {
+  std::string command;
+  std::string purpose;
+};
+
+struct Help {
+  std::string name;
+  /// One short line for the list of commands.
+  std::string summary;
+  /// Paragraphs for the command's own help, separated by "\n\n". They are wrapped for you.
+  std::string details;
+  std::vector<Example> examples;
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  virtual Help help() const = 0;
+  /// The options may refer to this object: they are all taken before `run`.
+  virtual std::vector<Option> options() = 0;
+  /// Results go to std::cout and progress to std::cerr. Bad input is thrown as InputError.
+  virtual support::ExitCode run() = 0;
+};
+
+/// Every command, in the order of the help.
+std::vector<std::unique_ptr<Command>> all_commands();
+
+}  // namespace vmcost::tool
