@@ -1,0 +1,141 @@
+#include "tool/comparison/file.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "support/exit_code.hpp"
+#include "tool/results/decode.hpp"
+#include "tool/results/document.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+using nlohmann::json;
+using nlohmann::ordered_json;
+using support::InputError;
+
+constexpr std::string_view format_key = "vmcost_comparison_format";
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+ordered_json finite(std::optional<double> value) {
+  return value && std::isfinite(*value) ? ordered_json(*value) : ordered_json(nullptr);
+}
+
+std::string dump(const ordered_json& value) { return value.dump(-1, ' ', false, ordered_json::error_handler_t::replace); }
+
+ordered_json entry_for(const Comparison& row) {
+  const Interval ci = row.interval.value_or(Interval{infinity, infinity});
+  return {{"name", row.name},
+          {"metric", row.metric},
+          {"baseline", row.baseline},
+          {"candidate", row.candidate},
+          {"ratio", finite(row.ratio)},
+          {"ci", ordered_json::array({finite(ci.low), finite(ci.high)})},
+          {"verdict", name_of(row.verdict)},
+          {"detectable", finite(row.detectable())},
+          {"unit", unit_name(traits_of(row.metric).unit)},
+          {"baseline_value", finite(row.baseline_value)},
+          {"candidate_value", finite(row.candidate_value)},
+          {"baseline_samples", row.baseline_samples},
+          {"candidate_samples", row.candidate_samples},
+          {"note", row.note}};
+}
+
+std::optional<double> number(const json& value) {
+  return value.is_null() ? std::nullopt : std::optional(value.get<double>());
+}
+
+std::size_t count_in(const json& entry, const char* key) {
+  return entry.contains(key) && entry.at(key).is_number_unsigned() ? entry.at(key).get<std::size_t>() : 0;
+}
+
+Comparison comparison_from(const json& entry) {
+  const auto verdict = from_name<Verdict>(entry.at("verdict").get<std::string>());
+  if (!verdict) {
+    throw InputError("a comparison has an unknown verdict");
+  }
+  Comparison row{.name = entry.at("name"),
+                 .metric = entry.at("metric"),
+                 .baseline = entry.at("baseline"),
+                 .candidate = entry.at("candidate"),
+                 .verdict = *verdict,
+                 .ratio = number(entry.at("ratio")),
+                 .baseline_value = number(entry.value("baseline_value", json())),
+                 .candidate_value = number(entry.value("candidate_value", json())),
+                 .baseline_samples = count_in(entry, "baseline_samples"),
+                 .candidate_samples = count_in(entry, "candidate_samples"),
+                 .note = entry.value("note", "")};
+  if (const auto low = number(entry.at("ci").at(0))) {
+    row.interval = {*low, number(entry.at("ci").at(1)).value_or(infinity)};
+  }
+  if (!row.ratio && (row.verdict == Verdict::better || row.verdict == Verdict::worse)) {
+    row.ratio = infinity;
+  }
+  return row;
+}
+
+ComparisonSet set_from(const json& document) {
+  if (document.value(format_key, "1") != "1") {
+    throw InputError("its format is newer than this vmcost reads; upgrade vmcost");
+  }
+  ComparisonSet set{.command = document.value("command", ""),
+                    .confidence = document.value("confidence", 0.0),
+                    .threshold = document.value("threshold", 0.0),
+                    .notes = document.value("notes", std::vector<std::string>())};
+  for (const auto& [key, text] : document.value("environment", std::map<std::string, std::string>())) {
+    set.context.set(key, text);
+  }
+  for (const json& entry : document.at("comparisons")) {
+    set.comparisons.push_back(comparison_from(entry));
+  }
+  return set;
+}
+
+}  // namespace
+
+std::string to_json(const ComparisonSet& set) {
+  ordered_json environment = ordered_json::object();
+  for (const auto& [key, value] : set.context.values) {
+    environment[key] = value.text;
+  }
+  const ordered_json head{{format_key, "1"},          {"command", set.command}, {"confidence", set.confidence},
+                          {"threshold", set.threshold}, {"notes", set.notes},     {"environment", environment}};
+  // One comparison a line, so that grep and diff work on the file, and a large one is never held twice.
+  std::string text = "{\n";
+  for (const auto& [key, value] : head.items()) {
+    text += fmt::format("  \"{}\": {},\n", key, dump(value));
+  }
+  text += "  \"comparisons\": [";
+  for (const Comparison& row : set.comparisons) {
+    text += (&row == set.comparisons.data() ? "\n    " : ",\n    ") + dump(entry_for(row));
+  }
+  return text + "\n  ]\n}\n";
+}
+
+std::optional<ComparisonSet> read_comparisons(const std::filesystem::path& file) {
+  try {
+    // A pipe can be read only once, and is left for the reader of results.
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(file, ignored)) {
+      return std::nullopt;
+    }
+    std::string text = to_utf8(read_bytes(file));
+    if (text.find("\"comparisons\"") == std::string::npos || !mend_json(text)) {
+      return std::nullopt;
+    }
+    const json document = parse_document(text, [](const json& /*row*/) {});
+    if (!document.contains("comparisons") || document.contains("benchmarks")) {
+      return std::nullopt;
+    }
+    return set_from(document);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  } catch (const json::exception& error) {
+    throw InputError(fmt::format("{}: not comparisons as vmcost writes them: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace vmcost::tool

@@ -1,0 +1,39 @@
+// Where, when and how a run was made.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace vmcost::tool {
+
+/// A file's `context`, without `skipped` and `traces`, which the model keeps with the cases.
+struct Context {
+  struct Value {
+    std::string text;
+    /// Whether `text` is the JSON of a number, boolean, array or object, and so is written without quotes.
+    bool is_json = false;
+  };
+
+  std::map<std::string, Value, std::less<>> values;
+
+  std::optional<std::string> find(std::string_view key) const;
+  void set(std::string_view key, std::string text) { values[std::string(key)] = {std::move(text)}; }
+  /// The recorded `date`. One without a zone, as old files have, is taken as UTC.
+  std::optional<std::chrono::sys_time<std::chrono::microseconds>> time() const;
+};
+
+struct ContextChange {
+  std::string key;
+  /// Absent where that run does not record the key.
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+};
+
+/// What differs between two environments, without what differs between any two runs, such as the date and the load.
+std::vector<ContextChange> context_changes(const Context& before, const Context& after);
+
+}  // namespace vmcost::tool
