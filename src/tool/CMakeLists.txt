@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(Boost REQUIRED CONFIG)
 
-vmcost_sources(sources results stats runner views commands)
+vmcost_sources(sources results stats comparison ab runner views commands)
 add_library(vmcost_tool STATIC ${sources})
 target_link_libraries(vmcost_tool PUBLIC vmcost_support nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 Boost::headers)
 vmcost_warnings(vmcost_tool)

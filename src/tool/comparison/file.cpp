@@ -24,7 +24,9 @@ ordered_json finite(std::optional<double> value) {
   return value && std::isfinite(*value) ? ordered_json(*value) : ordered_json(nullptr);
 }
 
-std::string dump(const ordered_json& value) { return value.dump(-1, ' ', false, ordered_json::error_handler_t::replace); }
+std::string dump(const ordered_json& value) {
+  return value.dump(-1, ' ', false, ordered_json::error_handler_t::replace);
+}
 
 ordered_json entry_for(const Comparison& row) {
   const Interval ci = row.interval.value_or(Interval{infinity, infinity});
@@ -101,8 +103,9 @@ std::string to_json(const ComparisonSet& set) {
   for (const auto& [key, value] : set.context.values) {
     environment[key] = value.text;
   }
-  const ordered_json head{{format_key, "1"},          {"command", set.command}, {"confidence", set.confidence},
-                          {"threshold", set.threshold}, {"notes", set.notes},     {"environment", environment}};
+  const ordered_json head{
+      {format_key, "1"},    {"command", set.command},    {"confidence", set.confidence}, {"threshold", set.threshold},
+      {"notes", set.notes}, {"environment", environment}};
   // One comparison a line, so that grep and diff work on the file, and a large one is never held twice.
   std::string text = "{\n";
   for (const auto& [key, value] : head.items()) {
