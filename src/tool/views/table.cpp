@@ -4,6 +4,8 @@
 #include <cctype>
 #include <numeric>
 
+#include "support/text.hpp"
+
 namespace vmcost::tool {
 namespace {
 
@@ -43,14 +45,24 @@ Row headings_of(const Table& table) {
   return headings;
 }
 
-Widths natural_widths(const Table& table) {
+std::string longest_word(const std::string& text) {
+  return std::ranges::max(support::split(text, ' '), {}, &std::string::size);
+}
+
+enum class Headings { whole, wrapped };
+
+Widths natural_widths(const Table& table, Headings style) {
   Widths widths(table.columns.size());
   const auto widen = [&](const Row& row) {
     for (std::size_t i = 0; i < std::min(row.size(), widths.size()); ++i) {
       widths[i] = std::max(widths[i], display_width(harmless(row[i])));
     }
   };
-  widen(headings_of(table));
+  Row headings = headings_of(table);
+  if (style == Headings::wrapped) {
+    std::ranges::transform(headings, headings.begin(), longest_word);
+  }
+  widen(headings);
   std::ranges::for_each(table.rows, widen);
   for (const Span& span : spans_of(table.columns)) {
     widths[span.first] += std::max(display_width(span.heading), span.width(widths)) - span.width(widths);
@@ -63,7 +75,10 @@ std::size_t total_width(const Table& table, const Widths& widths) {
 }
 
 Widths fitted_widths(const Table& table, std::size_t limit) {
-  Widths widths = natural_widths(table);
+  Widths widths = natural_widths(table, Headings::whole);
+  if (total_width(table, widths) > limit) {
+    widths = natural_widths(table, Headings::wrapped);
+  }
   const auto narrow = [&](std::size_t floor, auto may_wrap) {
     while (total_width(table, widths) > limit) {
       std::size_t* widest = nullptr;
@@ -120,7 +135,7 @@ std::string group_lines(const Table& table, const Widths& widths) {
 
 }  // namespace
 
-std::size_t natural_width(const Table& table) { return total_width(table, natural_widths(table)); }
+std::size_t natural_width(const Table& table) { return total_width(table, natural_widths(table, Headings::wrapped)); }
 
 std::string terminal_table(const Table& table, std::size_t width) {
   const Widths widths = fitted_widths(table, width);
@@ -131,8 +146,11 @@ std::string terminal_table(const Table& table, std::size_t width) {
   if (any(&Column::heading)) {
     text += row_lines(headings_of(table), table.columns, widths, table.indent);
   }
-  for (const Row& row : table.rows) {
-    text += row_lines(row, table.columns, widths, table.indent);
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    if (const auto caption = table.captions.find(i); caption != table.captions.end()) {
+      text += row_lines({caption->second}, {Column()}, {width}, 0);
+    }
+    text += row_lines(table.rows[i], table.columns, widths, table.indent);
   }
   return text;
 }
@@ -167,7 +185,11 @@ std::string markdown_table(const Table& table) {
     rule += column.align == Align::right ? "---:|" : "---|";
   }
   text += '\n' + rule + '\n';
-  for (const Row& row : table.rows) {
+  for (std::size_t index = 0; index < table.rows.size(); ++index) {
+    const Row& row = table.rows[index];
+    if (const auto caption = table.captions.find(index); caption != table.captions.end()) {
+      text += "| **" + markdown_text(caption->second) + "** |\n";
+    }
     if (row.empty()) {
       continue;
     }

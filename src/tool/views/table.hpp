@@ -1,6 +1,7 @@
 // One table model, laid out for a terminal or as Markdown. Cells are plain text, and may be anybody's.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,9 +27,11 @@ struct Table {
   /// A short row is filled with empty cells. A row with no cells is a blank line on a terminal.
   std::vector<std::vector<std::string>> rows;
   std::size_t indent = 0;
+  /// Text across the whole table, before the row with that index. It is not indented.
+  std::map<std::size_t, std::string> captions;
 };
 
-/// The width that the table takes if nothing is wrapped.
+/// The least width at which no cell is wrapped, though headings may be.
 std::size_t natural_width(const Table& table);
 
 /// Lines of at most `width` columns, each ended with a newline. Cells are wrapped to fit, and never cut.

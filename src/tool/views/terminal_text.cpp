@@ -42,15 +42,7 @@ Character first_character(std::string_view text) {
 
 /// How many bytes of `text` go on a line of `width`. Never 0 for text that is not empty.
 std::size_t line_length(std::string_view text, std::size_t width) {
-  std::size_t fitting = 0;
-  for (std::size_t used = 0; fitting < text.size();) {
-    const Character next = first_character(text.substr(fitting));
-    used += next.columns;
-    if (used > width && fitting > 0) {
-      break;
-    }
-    fitting += next.bytes;
-  }
+  const std::size_t fitting = first_columns(text, width).size();
   if (fitting == text.size()) {
     return fitting;
   }
@@ -89,6 +81,19 @@ std::size_t display_width(std::string_view text) {
     text.remove_prefix(next.bytes);
   }
   return width;
+}
+
+std::string_view first_columns(std::string_view text, std::size_t width) {
+  std::size_t fitting = 0;
+  for (std::size_t used = 0; fitting < text.size();) {
+    const Character next = first_character(text.substr(fitting));
+    used += next.columns;
+    if (used > width && fitting > 0) {
+      break;
+    }
+    fitting += next.bytes;
+  }
+  return text.substr(0, fitting);
 }
 
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {

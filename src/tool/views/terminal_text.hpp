@@ -16,6 +16,9 @@ std::string harmless(std::string_view text);
 /// Columns taken by harmless text: two for a wide character, none for a combining one.
 std::size_t display_width(std::string_view text);
 
+/// As much of harmless text as fits in `width`, but at least one character.
+std::string_view first_columns(std::string_view text, std::size_t width);
+
 /// Harmless text as lines of at most `width`, broken at spaces, after slashes or, failing that, anywhere.
 std::vector<std::string> wrap(std::string_view text, std::size_t width);
 
