@@ -1,0 +1,20 @@
+// The options that the commands which start benchmark programs have in common. Each refers to its argument.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "tool/commands/command.hpp"
+#include "tool/runner/catalog.hpp"
+
+namespace vmcost::tool {
+
+/// --filter, --set, --profile, --min-time and --memory-limit.
+std::vector<Option> selection_options(Selection& selection);
+
+/// --allocator, as a list and repeatable.
+Option allocator_option(std::vector<std::string>& specs, std::string help);
+
+Option timeout_option(std::optional<std::chrono::nanoseconds>& timeout);
+
+}  // namespace vmcost::tool
