@@ -10,6 +10,9 @@
 namespace vmcost::tool {
 namespace {
 
+using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+using Student = boost::math::students_t_distribution<double, InDoubles>;
+
 double count_of(std::span<const double> values) { return static_cast<double>(values.size()); }
 
 double variance_of_mean(std::span<const double> values) {
@@ -53,9 +56,10 @@ double standard_deviation(std::span<const double> values) {
 }
 
 double student_factor(double confidence, double freedom) {
-  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
-  return quantile(complement(boost::math::students_t_distribution<double, InDoubles>(freedom), (1 - confidence) / 2));
+  return quantile(complement(Student(freedom), (1 - confidence) / 2));
 }
+
+double two_sided_p(double t, double freedom) { return 2 * cdf(complement(Student(freedom), std::abs(t))); }
 
 std::optional<Interval> mean_interval(std::span<const double> values, double confidence) {
   if (values.size() < 2) {

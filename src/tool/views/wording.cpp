@@ -1,0 +1,58 @@
+#include "tool/views/wording.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "tool/results/metric.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+std::string factor_digits(double factor) {
+  if (std::isinf(factor)) {
+    return "∞";
+  }
+  if (factor < 0.1 || factor >= 1e9) {
+    return fmt::format("{:.2g}", factor);
+  }
+  if (factor < 9.95) {
+    return fmt::format("{:.{}f}", factor, factor < 1.995 ? 2 : 1);
+  }
+  const double step = std::pow(10, std::max(std::floor(std::log10(factor)) - 1, 0.0));
+  return fmt::format("{:.0f}", std::round(factor / step) * step);
+}
+
+}  // namespace
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string listed(const std::vector<std::string>& items) {
+  std::string text;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (i > 0) {
+      text += i + 1 == items.size() ? " and " : ", ";
+    }
+    text += items[i];
+  }
+  return text;
+}
+
+std::string times(double factor) { return factor_digits(factor) + "×"; }
+
+std::string times_range(const Interval& interval) {
+  return factor_digits(interval.low) + " to " + times(interval.high);
+}
+
+std::string readable_range(std::string_view metric, const Interval& interval) {
+  std::string low = readable(metric, interval.low);
+  const std::string high = readable(metric, interval.high);
+  if (const std::size_t space = low.find(' '); space != std::string::npos && high.ends_with(low.substr(space))) {
+    low.resize(space);
+  }
+  return low + " to " + high;
+}
+
+}  // namespace vmcost::tool
