@@ -1,0 +1,52 @@
+#include "vmcost/os/advice.hpp"
+
+#include <sys/mman.h>
+
+#include <stdexcept>
+
+#include "os/check.hpp"
+#include "vmcost/os/mapping.hpp"
+#include "vmcost/os/pages.hpp"
+
+namespace vmcost {
+namespace {
+
+struct Code {
+  int value;
+  const char* name;
+};
+
+Code code_of(Advice advice) {
+  switch (advice) {
+    case Advice::dont_need:
+      return {MADV_DONTNEED, "MADV_DONTNEED"};
+    case Advice::free:
+      return {MADV_FREE, "MADV_FREE"};
+    case Advice::huge_pages:
+      return {MADV_HUGEPAGE, "MADV_HUGEPAGE"};
+    case Advice::no_huge_pages:
+      return {MADV_NOHUGEPAGE, "MADV_NOHUGEPAGE"};
+    // By number, because the headers that we are built with may be older than the kernel that we run on.
+    case Advice::populate_read:
+      return {22, "MADV_POPULATE_READ"};
+    case Advice::populate_write:
+      return {23, "MADV_POPULATE_WRITE"};
+  }
+  throw std::invalid_argument("unknown advice");
+}
+
+}  // namespace
+
+void advise(std::span<std::byte> bytes, Advice advice) {
+  const std::span<std::byte> pages = whole_pages(bytes);
+  const Code code = code_of(advice);
+  while (!pages.empty() && madvise(pages.data(), pages.size(), code.value) != 0) {
+    if (errno != EINTR) {
+      detail::throw_errno_or_unavailable("madvise", pages.size(), code.name);
+    }
+  }
+}
+
+void require(Advice advice) { advise(Mapping(page_size()).bytes(), advice); }
+
+}  // namespace vmcost

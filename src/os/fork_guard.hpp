@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <mutex>
+
+namespace vmcost::detail {
+
+/// Holds a mutex across every fork, so that the child finds it unlocked and what it guards whole. Declare it after
+/// the mutex and that state. Never make or destroy a guard while holding a guarded mutex.
+class ForkGuard {
+ public:
+  /// `in_child` runs in the child, with the mutex held. It may do only what is safe in a signal handler.
+  explicit ForkGuard(std::mutex& mutex, std::function<void()> in_child = {});
+  ForkGuard(const ForkGuard&) = delete;
+  ForkGuard& operator=(const ForkGuard&) = delete;
+  ~ForkGuard();
+
+ private:
+  struct Registry;
+
+  std::mutex& mutex_;
+  std::function<void()> in_child_;
+  std::list<ForkGuard*>::iterator entry_;
+};
+
+}  // namespace vmcost::detail

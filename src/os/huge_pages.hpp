@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "os/system_files.hpp"
+
+namespace vmcost::detail {
+
+/// Why MADV_HUGEPAGE would give this process no huge pages. The call itself succeeds even when they are off.
+std::optional<std::string> why_no_huge_pages(const SystemFiles& files = SystemFiles());
+
+/// `bytes`, rounded up so that a range cut at its multiples has no cut inside a huge page.
+std::size_t huge_page_multiple(std::size_t bytes);
+
+}  // namespace vmcost::detail
