@@ -9,6 +9,7 @@
 
 #include <fmt/format.h>
 
+#include "os/words.hpp"
 #include "support/exit_code.hpp"
 
 namespace vmcost::support {
@@ -38,12 +39,6 @@ struct Quantity {
   std::string unit;
 };
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; });
-  return lower;
-}
-
 [[noreturn]] void too_large(std::string_view text) { throw InputError(fmt::format("'{}' is too large", text)); }
 
 std::optional<Quantity> read_quantity(std::string_view text) {
@@ -72,7 +67,7 @@ std::optional<Quantity> read_quantity(std::string_view text) {
   if (unit.size() > 1 && unit.front() == ' ') {
     unit.remove_prefix(1);
   }
-  quantity.unit = lower_case(unit);
+  quantity.unit = detail::lower_case(unit);
   return quantity;
 }
 
@@ -86,7 +81,7 @@ std::uint64_t scaled(const Quantity& quantity, std::uint64_t scale, std::uint64_
 
 std::optional<std::uint64_t> size_scale(const std::string& typed) {
   for (const Unit& unit : size_units) {
-    const std::string name = lower_case(unit.name);
+    const std::string name = detail::lower_case(unit.name);
     if (typed.empty() || typed == name || typed == name.substr(0, 1) ||
         (unit.scale > 1 && typed == name.substr(0, 1) + "b")) {
       return unit.scale;

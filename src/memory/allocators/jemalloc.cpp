@@ -1,0 +1,67 @@
+#include "memory/allocators/kind.hpp"
+#include "os/words.hpp"
+
+namespace vmcost::detail {
+namespace {
+
+ListVariable conf() { return {"MALLOC_CONF", ',', ':'}; }
+
+void control(const LoadedObject& jemalloc, const char* name, void* result, std::size_t* size) {
+  using Mallctl = int(const char*, void*, std::size_t*, void*, std::size_t);
+  if (const int error = required_function<Mallctl>(jemalloc, "mallctl")(name, result, size, nullptr, 0); error != 0) {
+    throw_system_error(error, call_text("mallctl", name));
+  }
+}
+
+std::string version(const LoadedObject& jemalloc) {
+  const char* text = "";
+  std::size_t size = sizeof text;
+  control(jemalloc, "version", static_cast<void*>(&text), &size);
+  const std::string_view described = text;
+  return std::string(described.substr(0, described.find("-0-g")));
+}
+
+void purge(const LoadedObject& jemalloc) {
+  try {
+    control(jemalloc, "thread.tcache.flush", nullptr, nullptr);
+  } catch (const std::system_error& error) {
+    // EFAULT says that the thread has no cache, as with tcache:false.
+    if (error.code() != std::errc::bad_address) {
+      throw;
+    }
+  }
+  // Arena 4096 stands for all of them.
+  control(jemalloc, "arena.4096.purge", nullptr, nullptr);
+}
+
+OptionReview review(const AllocatorOptions& /*options*/, std::string_view messages) {
+  constexpr std::string_view speaker = "<jemalloc>: ";
+  for (const std::string_view line : fields(messages, "\n")) {
+    const std::string_view message = line.starts_with(speaker) ? line.substr(speaker.size()) : "";
+    const bool confirms = message.starts_with("malloc_conf #") || message.starts_with("-- Set conf value");
+    if (!message.empty() && !confirms) {
+      return {.complaint = std::string(message)};
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+AllocatorKind jemalloc_kind() {
+  return {
+      .name = "jemalloc",
+      .marker = "mallctl",
+      .file_names = {"libjemalloc.so.2", "libjemalloc.so"},
+      .debian_package = "libjemalloc2",
+      .version = version,
+      .purge = purge,
+      .read_options = [](const Environment& environment) { return conf().read(environment); },
+      .write_options = [](const AllocatorOptions& options,
+                          Environment& environment) { conf().write(options, environment); },
+      .evidence = Evidence::start_up_messages,
+      .review = review,
+  };
+}
+
+}  // namespace vmcost::detail

@@ -1,0 +1,68 @@
+// All that vmcost knows about one allocator. To add one, write a file like its neighbours and list it in kind.cpp.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "memory/allocators/environment.hpp"
+#include "os/check.hpp"
+#include "os/loaded_object.hpp"
+#include "vmcost/memory/allocator.hpp"
+
+namespace vmcost::detail {
+
+/// Where an allocator shows what it made of its options.
+enum class Evidence {
+  start_up_messages,  ///< What a trivial program prints when started with it.
+  tunables,           ///< `ld.so --list-tunables`.
+  library_file,       ///< The bytes of the library, which name the variables that it reads.
+};
+
+struct OptionReview {
+  /// Every option that this version has, where the evidence lists them.
+  std::optional<std::vector<std::string>> known;
+  /// Why a value would not take effect, or nothing.
+  std::string complaint;
+};
+
+struct AllocatorKind {
+  std::string_view name;
+  /// A function that no other allocator exports.
+  const char* marker;
+  /// For the loader to search for, in this order.
+  std::vector<std::string_view> file_names;
+  std::string_view debian_package;
+
+  std::string (*version)(const LoadedObject&);
+  void (*purge)(const LoadedObject&);
+
+  AllocatorOptions (*read_options)(const Environment&);
+  /// Makes these the only options of this allocator in the environment.
+  void (*write_options)(const AllocatorOptions&, Environment&);
+
+  Evidence evidence;
+  /// The option that must be 1 for the evidence to appear, if any.
+  std::string_view verbose_option;
+  OptionReview (*review)(const AllocatorOptions&, std::string_view evidence);
+};
+
+AllocatorKind glibc_kind();
+AllocatorKind jemalloc_kind();
+AllocatorKind mimalloc_kind();
+AllocatorKind tcmalloc_kind();
+
+const std::vector<AllocatorKind>& allocator_kinds();
+
+/// The allocator's function of this name. Throws Unavailable if it has none.
+template <class Signature>
+Signature& required_function(const LoadedObject& object, const char* name) {
+  Signature* function = object.function<Signature>(name);
+  if (function == nullptr) {
+    throw_unavailable(ENOSYS, object.path() + " has no " + name);
+  }
+  return *function;
+}
+
+}  // namespace vmcost::detail

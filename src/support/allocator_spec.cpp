@@ -1,0 +1,89 @@
+#include "support/allocator_spec.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "memory/allocators/kind.hpp"
+#include "support/exit_code.hpp"
+#include "support/text.hpp"
+
+namespace vmcost::support {
+namespace {
+
+/// Leaves room for an extension within a file system's 255 bytes.
+constexpr std::size_t longest_label = 200;
+
+bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+std::string safe_label(std::string_view text) {
+  std::string label(text.substr(text.size() - std::min(text.size(), longest_label)));
+  std::ranges::replace_if(label, [](char c) { return !is_word_character(c) && c != '.' && c != '-' && c != '='; }, '_');
+  label.erase(0, label.find_first_not_of("._-"));
+  return label.empty() ? "allocator" : label;
+}
+
+void check_label(const std::string& label) {
+  if (label.empty() || label.starts_with('.') || label.size() > longest_label || printable(label) != label) {
+    throw InputError(fmt::format(
+        "the label '{}' cannot name a file: give 1 to {} bytes, with no leading dot and no control character", label,
+        longest_label));
+  }
+}
+
+void add_option(AllocatorSpec& spec, const std::string& piece) {
+  const std::size_t equals = piece.find('=');
+  const std::string name = piece.substr(0, equals);
+  // A comma would start another option in MALLOC_CONF.
+  if (equals == std::string::npos || name.empty() || equals + 1 == piece.size() ||
+      !std::ranges::all_of(name, is_word_character) || piece.find(',') != std::string::npos) {
+    throw InputError(fmt::format("'{}' in the allocator '{}' is not of the form option=value", piece, spec.text));
+  }
+  if (!spec.options.emplace(name, piece.substr(equals + 1)).second) {
+    throw InputError(fmt::format("the option '{}' is given twice in the allocator '{}'", name, spec.text));
+  }
+}
+
+bool is_known(std::string_view name) {
+  return std::ranges::count(detail::allocator_kinds(), name, &detail::AllocatorKind::name) != 0;
+}
+
+}  // namespace
+
+AllocatorSpec parse_allocator_spec(std::string_view text) {
+  AllocatorSpec spec;
+  if (const std::size_t end = text.find_first_of("=:/"); end != std::string_view::npos && text[end] == '=') {
+    spec.label = text.substr(0, end);
+    check_label(spec.label);
+    text.remove_prefix(end + 1);
+  }
+  spec.text = text;
+  const std::vector<std::string> pieces = split(text, ':');
+  spec.library = pieces.front();
+  if (spec.library.empty() || printable(text) != text) {
+    throw InputError(fmt::format("'{}' names no allocator; write it like jemalloc or glibc:arena_max=1", text));
+  }
+  std::for_each(pieces.begin() + 1, pieces.end(), [&](const std::string& piece) { add_option(spec, piece); });
+  if (spec.label.empty()) {
+    spec.label = safe_label(text);
+  }
+  return spec;
+}
+
+AllocatorSpec spec_of(const AllocatorInfo& allocator) {
+  const std::string suffix = allocator.options.empty() ? "" : ":" + options_text(allocator.options);
+  const std::string library = is_known(allocator.name) || allocator.path.empty() ? allocator.name : allocator.path;
+  return {safe_label(allocator.name + suffix), library, allocator.options, library + suffix};
+}
+
+std::string options_text(const AllocatorOptions& options) {
+  std::string text;
+  for (const auto& [name, value] : options) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ":", name, value);
+  }
+  return text;
+}
+
+}  // namespace vmcost::support
