@@ -22,4 +22,5 @@ endif()
 
 if(VMCOST_BUILD_TOOL)
   add_subdirectory(tool)
+  add_subdirectory(probe)
 endif()

@@ -7,6 +7,8 @@ namespace vmcost::tool {
 // Measuring
 
 // Comparing
+std::unique_ptr<Command> make_ab_command();
+std::unique_ptr<Command> make_compare_command();
 
 // Presenting
 
@@ -15,6 +17,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   // Measuring
 
   // Comparing
+  commands.push_back(make_ab_command());
+  commands.push_back(make_compare_command());
 
   // Presenting
 

@@ -1,0 +1,40 @@
+// How long an A/B experiment may run, and whether that is enough to decide anything.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "tool/stats/looks.hpp"
+
+namespace vmcost::tool {
+
+using Seconds = std::chrono::duration<double>;
+
+/// What a selection takes.
+struct Demand {
+  std::size_t cases = 0;
+  std::size_t comparisons = 0;
+  double confidence = 0;
+  /// Every side of every case, once.
+  Seconds round{};
+
+  /// Each comparison has an equal share of the risk.
+  Looks looks() const;
+  /// The time until the first verdict is possible.
+  Seconds least() const;
+};
+
+/// The most that may be spent: what was asked for, or else the limit of the default.
+Seconds budget_limit(std::optional<Seconds> requested);
+
+/// `requested`, or by default a minute, and longer if the selection needs it. Throws InputError if it is too short.
+Seconds grant_budget(const Demand& demand, std::optional<Seconds> requested);
+
+/// Throws the InputError that names the budget needed.
+[[noreturn]] void refuse_budget(const Demand& demand, std::optional<Seconds> requested);
+
+std::string plan_text(const Demand& demand, Seconds budget);
+
+}  // namespace vmcost::tool

@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include "tool/commands/command.hpp"
+#include "tool/commands/verdict_options.hpp"
+#include "tool/comparison/stored.hpp"
+#include "tool/results/read.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+StoredRuns load(const std::string& path) {
+  std::error_code ignored;
+  return {read_runs(path), std::filesystem::is_directory(path, ignored)};
+}
+
+class CompareCommand : public Command {
+ public:
+  Help help() const override {
+    return {
+        .name = "compare",
+        .summary = "Compare stored results, vmcost's or any Google Benchmark program's",
+        .details =
+            "Runs that were made at different times differ by drift as well as by change, so the threshold is wide. "
+            "Give a folder of five or more earlier runs, and the spread between them is taken as the noise. "
+            "To see small changes, use 'vmcost ab'.\n\n" +
+            verdict_help(),
+        .examples = {{"vmcost compare before.json after.json", "Two files, whatever their allocators"},
+                     {"vmcost compare history/ today/ --fail-on-regression",
+                      "Gate a run on earlier ones, allocator by allocator"},
+                     {"vmcost compare old/ new/ --metric all --format markdown", "Every counter, for a pull request"}}};
+  }
+
+  std::vector<Option> options() override {
+    std::vector<Option> all{
+        {.name = "OLD",
+         .help = "A result file, or a folder with one or many earlier runs at any depth.",
+         .take = store(old_),
+         .required = true},
+        {.name = "NEW", .help = "A result file or a folder.", .take = store(new_), .required = true}};
+    std::ranges::move(verdicts_.options(), std::back_inserter(all));
+    return all;
+  }
+
+  support::ExitCode run() override {
+    const StoredRuns baseline = load(old_);
+    const StoredRuns candidate = load(new_);
+    std::vector<std::filesystem::path> inputs;
+    for (const StoredRuns* side : {&baseline, &candidate}) {
+      std::ranges::transform(side->runs, std::back_inserter(inputs), &Run::file);
+    }
+    verdicts_.check_output(inputs);
+    return verdicts_.deliver(compare_stored(baseline, candidate, verdicts_.criteria()));
+  }
+
+ private:
+  std::string old_;
+  std::string new_;
+  VerdictOptions verdicts_{0.10, 0.95};
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_compare_command() { return std::make_unique<CompareCommand>(); }
+
+}  // namespace vmcost::tool

@@ -1,0 +1,105 @@
+#include "tool/commands/verdict_options.hpp"
+
+#include <iostream>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "support/output_file.hpp"
+#include "support/text.hpp"
+#include "tool/comparison/file.hpp"
+#include "tool/comparison/gate.hpp"
+#include "tool/views/comparison_view.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+using support::InputError;
+
+double parse_confidence(const std::string& text) {
+  const double confidence = parse_fraction(text);
+  if (confidence < 0.5 || confidence > 0.999999) {
+    throw InputError("it must be from 50% to 99.9999%");
+  }
+  return confidence;
+}
+
+bool is_markdown(const std::string& format) {
+  if (format != "table" && format != "markdown") {
+    throw InputError(fmt::format("unknown format '{}'; {}", format, support::suggest(format, {"table", "markdown"})));
+  }
+  return format == "markdown";
+}
+
+void note_assumed_directions(ComparisonSet& set, const MetricChoice& metrics) {
+  std::set<std::string_view> noted;
+  for (const Comparison& row : set.comparisons) {
+    if (metrics.is_assumed(row.metric) && noted.insert(row.metric).second) {
+      set.notes.push_back(
+          fmt::format("Lower {0} is taken to be better; if not, give --metric {0}:higher.", row.metric));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Option> VerdictOptions::options() {
+  return {
+      {.name = "--metric",
+       .value = "NAME[,NAME...]",
+       .help = "What to compare: real_time, any counter, or all. NAME:higher says that more is better. Default: "
+               "real_time, and "
+               "where a case has them its stall, memory and violations.",
+       .take = [this](const std::string& list) { criteria_.metrics.add(list); },
+       .repeatable = true},
+      {"--threshold", "PERCENT",
+       fmt::format("The smallest change that matters. Default: {:g}%.", criteria_.threshold * 100),
+       [this](const std::string& text) { criteria_.threshold = parse_fraction(text); }},
+      {"--confidence", "PERCENT",
+       fmt::format("That all intervals hold together. Default: {:g}%.", criteria_.confidence * 100),
+       [this](const std::string& text) { criteria_.confidence = parse_confidence(text); }},
+      {"--fail-on-regression", "",
+       "Exit with 1 if anything is worse, and with 3 if a case is missing or failed, or nothing could be judged.",
+       enable(gate_)},
+      {"--format", "table|markdown", "For a terminal (the default), or for a pull request.",
+       [this](const std::string& format) { markdown_ = is_markdown(format); }},
+      {"--json", "FILE", "Also write the comparisons there, for scripts and for 'vmcost report'.",
+       [this](const std::string& path) { json_ = path; }},
+  };
+}
+
+void VerdictOptions::check_output(const std::vector<std::filesystem::path>& inputs) const {
+  if (!json_) {
+    return;
+  }
+  for (const std::filesystem::path& input : inputs) {
+    if (std::error_code ignored; std::filesystem::equivalent(input, *json_, ignored)) {
+      throw InputError(fmt::format("--json: {} is one of the inputs, and would be lost", json_->string()));
+    }
+  }
+  support::check_writable(*json_);
+}
+
+support::ExitCode VerdictOptions::deliver(ComparisonSet set) const {
+  note_assumed_directions(set, criteria_.metrics);
+  std::cout << (markdown_ ? comparisons_as_markdown(set) : comparisons_for_terminal(set)) << std::flush;
+  if (json_) {
+    support::replace_file(*json_, to_json(set));
+  }
+  if (!gate_) {
+    return support::ExitCode::done;
+  }
+  const GateResult gate = apply_gate(set);
+  std::cout << gate.reason << '\n';
+  return gate.code;
+}
+
+std::string verdict_help() {
+  std::string text = "Verdicts:";
+  for (const Named<Verdict>& verdict : names(Verdict{})) {
+    text += fmt::format("\n  {}: {}", verdict.name, verdict.summary);
+  }
+  return text;
+}
+
+}  // namespace vmcost::tool

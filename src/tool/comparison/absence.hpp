@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tool/comparison/comparison.hpp"
+#include "tool/results/run.hpp"
+
+namespace vmcost::tool {
+
+/// Gives `row` its verdict and note if a side failed, was skipped, lacks the metric or is null, and says whether it
+/// did.
+bool explain_absence(Comparison& row, const Case* baseline, const Case* candidate);
+
+}  // namespace vmcost::tool

@@ -1,0 +1,52 @@
+// What to compare, and how strictly.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "tool/results/metric.hpp"
+#include "tool/results/run.hpp"
+
+namespace vmcost::tool {
+
+/// The `--metric` flags. With none: the time, and the counters that show what a gain in time was paid with.
+class MetricChoice {
+ public:
+  /// `NAME[:lower|:higher]` or `all`, separated by commas. Throws InputError.
+  void add(std::string_view list);
+
+  /// Those of the chosen metrics that any of the measurements of one case has, `real_time` first.
+  std::vector<std::string> among(const std::vector<const Case*>& measurements) const;
+
+  /// What a case without any figures is listed under.
+  std::string first() const;
+
+  Direction direction(std::string_view metric) const;
+
+  /// Whether the direction is a guess that the user has not confirmed.
+  bool is_assumed(std::string_view metric) const;
+
+  /// Throws InputError if a metric was asked for by name and is not among `present`.
+  void require_present(const std::set<std::string>& present) const;
+
+ private:
+  std::vector<std::string> named_;
+  std::map<std::string, Direction, std::less<>> directions_;
+  bool all_ = false;
+};
+
+struct Criteria {
+  MetricChoice metrics;
+  /// As 0.03 for 3%.
+  double threshold = 0;
+  /// That all intervals of one invocation hold together.
+  double confidence = 0;
+};
+
+/// `3%` or `0.03`. A bare number from 1 up could be meant either way, and is refused. Throws InputError.
+double parse_fraction(std::string_view text);
+
+}  // namespace vmcost::tool

@@ -1,0 +1,107 @@
+#include "tool/comparison/faults.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "tool/results/case_name.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+struct Control {
+  std::string_view question;
+  std::string_view axis;
+  std::string_view value;
+};
+
+constexpr auto controls = std::to_array<Control>({{"fence/litmus", "method", "none"},
+                                                  {"fence/litmus", "method", "local"},
+                                                  {"fence/card_race", "barrier", "conditional_unfenced"},
+                                                  {"handshake/suspend", "critical", "ignored"}});
+
+/// The benchmarks' own rule for `conclusive`: seeing none means something where five were to be expected.
+constexpr double convincing_count = 5;
+
+struct Tally {
+  double faults = 0;
+  /// Trials, or rounds where a side does not count trials.
+  double exposure = 1;
+  /// Variance over mean among the rounds. Races come in bursts, so it is often far above a Poisson count's 1.
+  double dispersion = 1;
+  bool conclusive = true;
+
+  double rate() const { return faults / exposure; }
+};
+
+Tally tally(const Case& measured, std::string_view metric, bool by_trials) {
+  const Samples& samples = *measured.find(metric);
+  Tally result{
+      .faults = std::max(samples.total(), 0.0),
+      .exposure = std::max(1.0, by_trials ? measured.find("trials")->total() : static_cast<double>(samples.count()))};
+  if (samples.values.size() > 1 && result.faults > 0) {
+    result.dispersion = std::max(1.0, std::pow(standard_deviation(samples.values), 2) / mean(samples.values));
+  }
+  if (const Samples* conclusive = measured.find("conclusive")) {
+    result.conclusive = conclusive->total() > 0;
+  }
+  return result;
+}
+
+/// A quasi-Poisson interval for the ratio of two rates above zero.
+Interval rate_interval(const Tally& before, const Tally& after, std::size_t rounds, double risk) {
+  constexpr double known_variance = 1e6;
+  const double freedom = rounds > 1 ? 2 * static_cast<double>(rounds - 1) : known_variance;
+  const double margin = std::exp(student_factor(1 - risk, freedom) *
+                                 std::sqrt((before.dispersion / before.faults) + (after.dispersion / after.faults)));
+  const double ratio = after.rate() / before.rate();
+  return {ratio / margin, ratio * margin};
+}
+
+}  // namespace
+
+bool is_control(std::string_view case_name, std::string_view metric) {
+  if (!traits_of(metric).is_fault) {
+    return false;
+  }
+  const CaseName name = parse_case_name(case_name);
+  return std::ranges::any_of(controls, [&](const Control& control) {
+    return name.question == control.question && name.find(control.axis) == control.value;
+  });
+}
+
+void compare_faults(Comparison& row, const Case& baseline, const Case& candidate, double risk, double threshold) {
+  const bool by_trials = baseline.find("trials") && candidate.find("trials");
+  const Tally before = tally(baseline, row.metric, by_trials);
+  const Tally after = tally(candidate, row.metric, by_trials);
+  row.baseline_value = before.faults;
+  row.candidate_value = after.faults;
+  row.baseline_samples = baseline.rounds();
+  row.candidate_samples = candidate.rounds();
+  row.verdict = Verdict::inconclusive;
+
+  if (before.faults > 0 && after.faults > 0) {
+    row.ratio = after.rate() / before.rate();
+    row.interval = rate_interval(before, after, std::min(baseline.rounds(), candidate.rounds()), risk);
+    row.verdict = judge(*row.ratio, *row.interval, Direction::lower, threshold);
+  } else if (after.faults > 0) {
+    row.ratio = std::numeric_limits<double>::infinity();
+    row.verdict = Verdict::worse;
+  } else {
+    row.ratio = before.faults > 0 ? 0 : 1;
+    if (!after.conclusive ||
+        (before.faults > 0 && before.rate() * after.exposure / before.dispersion < convincing_count)) {
+      row.note = "too few trials for none to mean much";
+    } else {
+      row.verdict = before.faults > 0 ? Verdict::better : Verdict::same;
+    }
+  }
+  if (is_control(row.name, row.metric)) {
+    row.verdict = Verdict::inconclusive;
+    row.interval.reset();
+    row.note = "a control, which is meant to fail";
+  }
+}
+
+}  // namespace vmcost::tool

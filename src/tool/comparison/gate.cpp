@@ -1,0 +1,40 @@
+#include "tool/comparison/gate.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace vmcost::tool {
+namespace {
+
+bool was_judged(const Comparison& row) {
+  return row.verdict == Verdict::better || row.verdict == Verdict::worse || row.verdict == Verdict::same ||
+         row.detectable().value_or(1) < 1;
+}
+
+}  // namespace
+
+GateResult apply_gate(const ComparisonSet& set) {
+  using support::ExitCode;
+  const auto count = [&](Verdict verdict) {
+    return std::ranges::count(set.comparisons, verdict, &Comparison::verdict);
+  };
+  if (count(Verdict::missing) + count(Verdict::error) > 0) {
+    return {ExitCode::failed, fmt::format("The gate fails: {} missing, {} in error, {} worse.", count(Verdict::missing),
+                                          count(Verdict::error), count(Verdict::worse))};
+  }
+  if (count(Verdict::worse) > 0) {
+    return {ExitCode::regression, fmt::format("The gate fails: {} worse.", count(Verdict::worse))};
+  }
+  // Finding no violations needs no repetitions, and must not pass a gate that was blind to every time beside them.
+  const auto is_fault = [](const Comparison& row) { return traits_of(row.metric).is_fault; };
+  const bool only_faults = std::ranges::all_of(set.comparisons, is_fault);
+  if (std::ranges::none_of(set.comparisons,
+                           [&](const Comparison& row) { return was_judged(row) && (only_faults || !is_fault(row)); })) {
+    return {ExitCode::failed,
+            "The gate fails: nothing could be judged, for too few samples, too much noise or no case in common."};
+  }
+  return {ExitCode::done, "The gate passes: nothing was shown to be worse."};
+}
+
+}  // namespace vmcost::tool

@@ -1,0 +1,131 @@
+#include "tool/views/comparison_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "tool/results/case_name.hpp"
+#include "tool/views/wording.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+bool is_modest(double ratio) { return ratio > 0.5 && ratio < 2; }
+
+std::string ratio_text(double ratio, bool as_percent) {
+  if (std::isinf(ratio)) {
+    return "∞";
+  }
+  if (as_percent && ratio < 10) {
+    const double percent = std::round((ratio - 1) * 1000) / 10;
+    return percent == 0 ? "0%" : fmt::format("{:+.{}f}%", percent, std::abs(percent) < 10 ? 1 : 0);
+  }
+  return times(ratio);
+}
+
+struct Wording {
+  /// The start of the case's name.
+  std::string_view question;
+  std::string_view metric;
+  /// With a place for "far ".
+  std::string_view lower;
+  std::string_view higher;
+};
+
+constexpr auto wordings = std::to_array<Wording>({
+    {"release/stall/", "real_time", "frees {}faster", "frees {}slower"},
+    {"handshake/freeze/", "real_time", "frees {}faster", "frees {}slower"},
+    {"pretouch/", "real_time", "pretouches {}faster", "pretouches {}slower"},
+    {"fence/interference/", "real_time", "fences {}faster", "fences {}slower"},
+    {"", "real_time", "runs {}faster", "runs {}slower"},
+    {"", "stall_max_ns", "stalls others {}less", "stalls others {}more"},
+    {"", "returned_ratio", "returns {}less memory", "returns {}more memory"},
+    {"", "held_bytes", "holds {}less memory", "holds {}more memory"},
+    {"", "backed_ratio", "backs {}less memory", "backs {}more memory"},
+    {"", "total_ns", "is {}faster with the first write", "is {}slower with the first write"},
+});
+
+std::string phrase(const Comparison& row) {
+  const double ratio = row.ratio.value_or(1);
+  const std::string_view far = ratio > 4 || ratio < 0.25 ? "far " : "";
+  const auto* wording = std::ranges::find_if(wordings, [&](const Wording& entry) {
+    return entry.metric == row.metric && row.name.starts_with(entry.question);
+  });
+  const std::string words = wording == wordings.end()
+                                ? fmt::format("has {}{} {}", far, ratio > 1 ? "higher" : "lower", row.metric)
+                                : fmt::format(fmt::runtime(ratio > 1 ? wording->higher : wording->lower), far);
+  return fmt::format("{} ({})", words, change_text(row));
+}
+
+}  // namespace
+
+std::string change_text(const Comparison& row) {
+  if (!row.ratio) {
+    return "";
+  }
+  if (std::isinf(*row.ratio) || *row.ratio == 0) {
+    return *row.ratio == 0 ? "to 0" : "from 0";
+  }
+  return ratio_text(*row.ratio, is_modest(*row.ratio));
+}
+
+std::string interval_text(const Comparison& row) {
+  if (!row.interval || std::isinf(row.interval->low)) {
+    return "";
+  }
+  const bool as_percent = is_modest(row.ratio.value_or(1));
+  return fmt::format("{} to {}", ratio_text(row.interval->low, as_percent), ratio_text(row.interval->high, as_percent));
+}
+
+std::string verdict_text(const Comparison& row) {
+  const auto detectable = row.detectable();
+  if (row.verdict != Verdict::inconclusive || !detectable) {
+    return std::string(name_of(row.verdict));
+  }
+  const std::string least = ratio_text(1 + *detectable, *detectable < 1);
+  return fmt::format("inconclusive (sees {})", least.substr(least.starts_with('+') ? 1 : 0));
+}
+
+std::vector<std::string> trade_sentences(const ComparisonSet& set) {
+  std::vector<std::string> sentences;
+  for (auto row = set.comparisons.begin(); row != set.comparisons.end();) {
+    const Comparison& first = *row;
+    std::vector<std::string> losses;
+    std::vector<std::string> gains;
+    for (; row != set.comparisons.end() && row->name == first.name && row->candidate == first.candidate; ++row) {
+      if (row->verdict == Verdict::worse || row->verdict == Verdict::better) {
+        (row->verdict == Verdict::worse ? losses : gains).push_back(phrase(*row));
+      }
+    }
+    if (!losses.empty() && !gains.empty()) {
+      sentences.push_back(fmt::format("A trade: {}{} {}, but {}, in {}",
+                                      first.candidate == first.baseline ? "the new " : "", first.candidate,
+                                      fmt::join(losses, " and "), fmt::join(gains, " and "), short_name(first.name)));
+    }
+  }
+  return sentences;
+}
+
+std::vector<std::string> summary_sentences(const ComparisonSet& set) {
+  std::vector<std::string> counts;
+  for (const Named<Verdict>& verdict : names(Verdict{})) {
+    if (const auto count = std::ranges::count(set.comparisons, verdict.value, &Comparison::verdict); count > 0) {
+      counts.push_back(fmt::format("{} {}", count, verdict.name));
+    }
+  }
+  std::vector<std::string> sentences{
+      fmt::format("{}. The threshold is {:g}%, and the intervals hold together with {:g}% confidence.",
+                  counts.empty() ? "No cases" : fmt::format("{}", fmt::join(counts, ", ")), set.threshold * 100,
+                  set.confidence * 100)};
+  if (std::ranges::any_of(set.comparisons, [](const Comparison& row) {
+        return row.verdict == Verdict::inconclusive && row.detectable();
+      })) {
+    sentences.emplace_back("\"sees\" is the smallest change that this much data could have shown.");
+  }
+  return sentences;
+}
+
+}  // namespace vmcost::tool

@@ -1,0 +1,16 @@
+# The programs that scripts/calibrate_ab.py compares: page-faults-<N> does N% more work than page-faults-0.
+if(NOT VMCOST_BUILD_TOOL OR NOT VMCOST_BUILD_BENCHMARKS)
+  return()
+endif()
+find_package(benchmark REQUIRED)
+
+add_custom_target(calibration)
+add_dependencies(calibration vmcost_command)
+foreach(percent 0 5 10)
+  math(EXPR steps "20 + ${percent} / 5")
+  add_executable(page-faults-${percent} EXCLUDE_FROM_ALL page_faults.cpp)
+  target_compile_definitions(page-faults-${percent} PRIVATE STEPS=${steps})
+  target_compile_options(page-faults-${percent} PRIVATE -O2)
+  target_link_libraries(page-faults-${percent} PRIVATE benchmark::benchmark)
+  add_dependencies(calibration page-faults-${percent})
+endforeach()
