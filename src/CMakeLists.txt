@@ -1,4 +1,4 @@
-vmcost_sources(sources os memory memory/allocators sync)
+vmcost_sources(sources os memory memory/allocators memory/strategies sync)
 add_library(vmcost STATIC ${sources})
 add_library(vmcost::vmcost ALIAS vmcost)
 set_target_properties(vmcost PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -2,6 +2,7 @@
 //
 //   std::invalid_argument  the request makes no sense on any machine
 //   vmcost::Unavailable    this kernel, sandbox or CPU does not offer the mechanism
+//   std::bad_alloc         a Buffer or a MemoryResource ran out of memory
 //   std::system_error      a call failed; the message has the call and its arguments, code() has errno
 #pragma once
 

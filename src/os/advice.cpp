@@ -5,7 +5,6 @@
 #include <stdexcept>
 
 #include "os/check.hpp"
-#include "vmcost/os/mapping.hpp"
 #include "vmcost/os/pages.hpp"
 
 namespace vmcost {
@@ -35,18 +34,23 @@ Code code_of(Advice advice) {
   throw std::invalid_argument("unknown advice");
 }
 
-}  // namespace
-
-void advise(std::span<std::byte> bytes, Advice advice) {
-  const std::span<std::byte> pages = whole_pages(bytes);
+void call_madvise(std::span<std::byte> pages, Advice advice) {
   const Code code = code_of(advice);
-  while (!pages.empty() && madvise(pages.data(), pages.size(), code.value) != 0) {
+  while (madvise(pages.data(), pages.size(), code.value) != 0) {
     if (errno != EINTR) {
       detail::throw_errno_or_unavailable("madvise", pages.size(), code.name);
     }
   }
 }
 
-void require(Advice advice) { advise(Mapping(page_size()).bytes(), advice); }
+}  // namespace
+
+void advise(std::span<std::byte> bytes, Advice advice) {
+  if (const std::span<std::byte> pages = whole_pages(bytes); !pages.empty()) {
+    call_madvise(pages, advice);
+  }
+}
+
+void require(Advice advice) { call_madvise({}, advice); }
 
 }  // namespace vmcost

@@ -6,26 +6,42 @@
 #include "vmcost/os/pages.hpp"
 
 namespace vmcost::detail {
+namespace {
 
-std::optional<std::string> why_no_huge_pages(const SystemFiles& files) {
+constexpr int disabled = 1;
+constexpr int disabled_unless_advised = 3;
+
+int process_setting() { return prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0); }
+
+}  // namespace
+
+std::optional<std::string> huge_page_mode(const SystemFiles& files) {
   const std::string folder = "/sys/kernel/mm/transparent_hugepage/";
   const auto size = files.number(folder + "hpage_pmd_size");
   if (!size) {
-    return "the kernel shows no transparent huge pages in " + folder;
+    return std::nullopt;
   }
   // From Linux 6.8 each size has a setting of its own, which may defer to the general one.
   auto mode = files.selected(folder + "hugepages-" + std::to_string(*size / 1024) + "kB/enabled");
   if (!mode || mode == "inherit") {
     mode = files.selected(folder + "enabled");
   }
-  if (mode == "never") {
-    return "transparent huge pages are set to 'never'";
+  if (process_setting() == disabled) {
+    return "never";
   }
-  // Other non-zero values leave advised ranges alone.
-  if (prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) == 1) {
-    return "transparent huge pages are disabled for this process (PR_SET_THP_DISABLE)";
+  return mode == "always" && process_setting() == disabled_unless_advised ? "madvise" : mode;
+}
+
+std::optional<std::string> why_no_huge_pages(const SystemFiles& files) {
+  const auto mode = huge_page_mode(files);
+  if (!mode) {
+    return "the kernel shows no transparent huge pages in /sys/kernel/mm";
   }
-  return std::nullopt;
+  if (mode != "never") {
+    return std::nullopt;
+  }
+  return process_setting() == disabled ? "transparent huge pages are disabled for this process (PR_SET_THP_DISABLE)"
+                                       : "transparent huge pages are set to 'never'";
 }
 
 std::size_t huge_page_multiple(std::size_t bytes) { return round_up(bytes, huge_page_size().value_or(page_size())); }

@@ -7,6 +7,9 @@
 
 namespace vmcost::detail {
 
+/// `always`, `madvise` or `never`, as it holds for this process.
+std::optional<std::string> huge_page_mode(const SystemFiles& files = SystemFiles());
+
 /// Why MADV_HUGEPAGE would give this process no huge pages. The call itself succeeds even when they are off.
 std::optional<std::string> why_no_huge_pages(const SystemFiles& files = SystemFiles());
 

@@ -18,7 +18,7 @@ enum class Advice {
 /// kernel does not know the advice or refuses it for these pages, as it does for locked ones.
 void advise(std::span<std::byte> bytes, Advice advice);
 
-/// Throws Unavailable unless the kernel takes this advice, which is tried on a scratch page.
+/// Throws Unavailable unless the kernel knows this advice. It is asked about an empty range, which is cheap.
 void require(Advice advice);
 
 }  // namespace vmcost

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <utility>
+
+#include "vmcost/memory/options.hpp"
+#include "vmcost/os/mapping.hpp"
+
+namespace vmcost::detail {
+
+/// Owns memory from either source. Whatever else goes wrong, its destructor gives the memory back.
+class Block {
+ public:
+  Block() = default;
+  /// Takes over bytes from malloc, or the leading bytes of a mapping that ends with their last page.
+  Block(std::span<std::byte> bytes, Source source) noexcept : bytes_(bytes), source_(source) {}
+  Block(Block&& other) noexcept : bytes_(other.detach()), source_(other.source_) {}
+  Block& operator=(Block other) noexcept {
+    std::swap(bytes_, other.bytes_);
+    std::swap(source_, other.source_);
+    return *this;
+  }
+  ~Block();
+
+  std::span<std::byte> bytes() const noexcept { return bytes_; }
+  std::size_t size() const noexcept { return bytes_.size(); }
+  std::span<std::byte> detach() noexcept { return std::exchange(bytes_, {}); }
+
+  /// One free or munmap.
+  void release();
+
+  /// For the mmap source only.
+  Mapping into_mapping() noexcept;
+
+ private:
+  std::span<std::byte> bytes_;
+  Source source_ = Source::heap;
+};
+
+}  // namespace vmcost::detail
