@@ -22,17 +22,18 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
+using detail::File;
 
 struct Pipe {
-  Descriptor reader;
-  Descriptor writer;
+  File reader;
+  File writer;
 };
 
 /// Keeps clear of 0 to 2, which a parent started with closed streams would be given and the child is about to replace.
-Descriptor above_standard_streams(const Descriptor& original) {
-  Descriptor copy(fcntl(original.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+File above_standard_streams(const File& original) {
+  File copy(fcntl(original.descriptor(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
   if (!copy) {
-    detail::throw_errno("fcntl", original.get(), "F_DUPFD_CLOEXEC");
+    detail::throw_errno("fcntl", original.descriptor(), "F_DUPFD_CLOEXEC");
   }
   return copy;
 }
@@ -42,7 +43,7 @@ Pipe make_pipe() {
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     detail::throw_errno("pipe2");
   }
-  const Pipe low{Descriptor(ends[0]), Descriptor(ends[1])};
+  const Pipe low{File(ends[0]), File(ends[1])};
   return {above_standard_streams(low.reader), above_standard_streams(low.writer)};
 }
 
@@ -101,12 +102,12 @@ int reap(pid_t pid) {
 }
 
 /// Appends one read's worth without waiting, and says whether there was any. Closes `stream` at its end.
-bool read_some(Descriptor& stream, std::string& text) {
+bool read_some(File& stream, std::string& text) {
   constexpr std::size_t kept = std::size_t{64} << 20;
   std::array<char, 16384> buffer;
-  const ssize_t count = stream ? read(stream.get(), buffer.data(), buffer.size()) : 0;
+  const ssize_t count = stream ? read(stream.descriptor(), buffer.data(), buffer.size()) : 0;
   if (count == 0) {
-    stream = {};
+    stream = File();
   }
   if (count <= 0) {
     return false;
@@ -157,8 +158,8 @@ void Process::start_guardian() {
   guardian_ = fork_with_signals_blocked();
   if (guardian_ == 0) {
     setpgid(0, 0);
-    close(lifeline.writer.get());
-    dup2(lifeline.reader.get(), STDIN_FILENO);
+    close(lifeline.writer.descriptor());
+    dup2(lifeline.reader.descriptor(), STDIN_FILENO);
 #ifdef SYS_close_range
     syscall(SYS_close_range, STDIN_FILENO + 1, ~0U, 0);
 #endif
@@ -188,23 +189,23 @@ void Process::start_child(const ProcessSpec& spec) {
   if (child_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (setpgid(0, guardian_) == 0 && getppid() == parent && dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 &&
-        dup2(out.writer.get(), STDOUT_FILENO) >= 0 && dup2(err.writer.get(), STDERR_FILENO) >= 0 &&
+        dup2(out.writer.descriptor(), STDOUT_FILENO) >= 0 && dup2(err.writer.descriptor(), STDERR_FILENO) >= 0 &&
         (spec.directory.empty() || chdir(spec.directory.c_str()) == 0)) {
       restore_default_signals();
       execvpe(program.c_str(), argv.data(), envp.data());
     }
     const int error = errno;
-    _exit(write(failure.writer.get(), &error, sizeof error) < 0 ? 126 : 127);
+    _exit(write(failure.writer.descriptor(), &error, sizeof error) < 0 ? 126 : 127);
   }
 
-  failure.writer = {};
-  if (int error = 0; TEMP_FAILURE_RETRY(read(failure.reader.get(), &error, sizeof error)) > 0) {
+  failure.writer = File();
+  if (int error = 0; TEMP_FAILURE_RETRY(read(failure.reader.descriptor(), &error, sizeof error)) > 0) {
     detail::throw_system_error(error, "cannot run " + program);
   }
   out_ = std::move(out.reader);
   err_ = std::move(err.reader);
-  fcntl(out_.get(), F_SETFL, O_NONBLOCK);
-  fcntl(err_.get(), F_SETFL, O_NONBLOCK);
+  fcntl(out_.descriptor(), F_SETFL, O_NONBLOCK);
+  fcntl(err_.descriptor(), F_SETFL, O_NONBLOCK);
 }
 
 bool Process::has_ended() const {
@@ -232,7 +233,7 @@ ProcessResult Process::wait(std::chrono::nanoseconds timeout) {
   using End = ProcessResult::End;
   // The child may be measuring, so wake seldom. Before Linux 5.3 there is no pidfd, and the sign that it is about to
   // end is that its streams close. A second also bounds the delay for a signal that arrives just before the poll.
-  const Descriptor exit_event(static_cast<int>(syscall(SYS_pidfd_open, child_, 0)));
+  const File exit_event(static_cast<int>(syscall(SYS_pidfd_open, child_, 0)));
   ProcessResult result;
   while (!has_ended()) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(timeout - (Clock::now() - started_));
@@ -241,7 +242,8 @@ ProcessResult Process::wait(std::chrono::nanoseconds timeout) {
       break;
     }
     const auto nap = std::min(left, exit_event || out_ || err_ ? 1000ms : 2ms);
-    std::array<pollfd, 3> events{{{out_.get(), POLLIN}, {err_.get(), POLLIN}, {exit_event.get(), POLLIN}}};
+    std::array<pollfd, 3> events{
+        {{out_.descriptor(), POLLIN}, {err_.descriptor(), POLLIN}, {exit_event.descriptor(), POLLIN}}};
     poll(events.data(), events.size(), static_cast<int>(nap.count()));
     read_some(out_, result.out);
     read_some(err_, result.err);

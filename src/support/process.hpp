@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "support/descriptor.hpp"
+#include "os/file.hpp"
 
 namespace vmcost::support {
 
@@ -67,9 +67,9 @@ class Process {
 
   pid_t guardian_ = -1;
   pid_t child_ = -1;
-  Descriptor lifeline_;
-  Descriptor out_;
-  Descriptor err_;
+  detail::File lifeline_;
+  detail::File out_;
+  detail::File err_;
   std::chrono::steady_clock::time_point started_;
 };
 

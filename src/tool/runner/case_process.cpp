@@ -51,11 +51,11 @@ ProcessResult launch_case(const CaseRequest& request, const Launcher& launch) {
     return launch(spec, timeout_of(request));
   }
   // Other programs may print what they like, so their JSON goes to an inherited file that has no name to leave behind.
-  const support::Descriptor file(memfd_create("vmcost-result", 0));
+  const detail::File file(memfd_create("vmcost-result", 0));
   if (!file) {
     detail::throw_errno("memfd_create");
   }
-  const std::string path = fmt::format("/proc/self/fd/{}", file.get());
+  const std::string path = fmt::format("/proc/self/fd/{}", file.descriptor());
   spec.argv.insert(spec.argv.end(), {"--benchmark_out=" + path, "--benchmark_out_format=json"});
   ProcessResult process = launch(spec, timeout_of(request));
   process.out = read_bytes(path);
