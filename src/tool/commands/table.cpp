@@ -5,6 +5,9 @@ namespace vmcost::tool {
 // Each factory is defined in the file of its command.
 
 // Measuring
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_list_command();
+std::unique_ptr<Command> make_doctor_command();
 
 // Comparing
 std::unique_ptr<Command> make_ab_command();
@@ -15,6 +18,9 @@ std::unique_ptr<Command> make_compare_command();
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   // Measuring
+  commands.push_back(make_run_command());
+  commands.push_back(make_list_command());
+  commands.push_back(make_doctor_command());
 
   // Comparing
   commands.push_back(make_ab_command());

@@ -1,0 +1,161 @@
+#include "tool/views/run_summary.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "support/units.hpp"
+#include "tool/results/case_name.hpp"
+#include "tool/runner/rounds.hpp"
+#include "tool/views/progress.hpp"
+#include "tool/views/side_by_side.hpp"
+#include "tool/views/table.hpp"
+#include "tool/views/wording.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+std::string machine_text(const Context& context) {
+  Texts parts;
+  const auto add = [&](std::string_view key, std::string_view before, std::string_view after) {
+    if (const auto value = context.find(key); value && *value != "none") {
+      parts.push_back(fmt::format("{}{}{}", before, *value, after));
+    }
+  };
+  add("cpu_model", "", "");
+  add("usable_cpus", "", context.find("usable_cpus") == "1" ? " CPU" : " CPUs");
+  add("hypervisor", "hypervisor ", "");
+  add("kernel", "Linux ", "");
+  add("thp_enabled", "huge pages ", "");
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string method_text(const Plan& plan, const std::vector<Run>& runs) {
+  std::size_t fewest = plan.settings.rounds;
+  std::size_t most = 0;
+  for (const Run& run : runs) {
+    for (const Case& result : run.cases) {
+      if (result.status == Status::measured) {
+        fewest = std::min(fewest, result.rounds());
+        most = std::max(most, result.rounds());
+      }
+    }
+  }
+  if (most == 0) {
+    return "none";
+  }
+  const std::string rounds = (fewest < most ? fmt::format("{} to ", fewest) : "") + counted(most, "round");
+  return fmt::format("{}, each a fresh process; to judge a small difference, use 'vmcost ab'",
+                     most == 1 ? rounds : "medians of " + rounds);
+}
+
+std::string overview(const Plan& plan, const std::vector<Run>& runs) {
+  Texts allocators(runs.size());
+  std::ranges::transform(runs, allocators.begin(), [](const Run& run) { return allocator_text(run.context); });
+  Table table{.columns = {{.keep_whole = true}, {}},
+              .rows = {{"Machine", machine_text(runs.front().context)},
+                       {"Allocators", fmt::to_string(fmt::join(allocators, ", "))},
+                       {"Figures", method_text(plan, runs)}}};
+  for (const LeftOut& left_out : plan.left_out) {
+    table.rows.push_back({"Left out", left_out.allocator + ": " + left_out.reason});
+  }
+  if (runs.front().context.find(incomplete_key)) {
+    table.rows.push_back({"Interrupted", "these are the results that were finished"});
+  }
+  return terminal_table(table);
+}
+
+/// Each reason once, over the cases that it applies to.
+std::string skipped_text(const Plan& plan, const std::vector<Run>& runs) {
+  Texts reasons;
+  std::map<std::string, std::string> lists;
+  for (const CaseInfo& info : plan.catalog().cases) {
+    Texts labels;
+    std::string reason;  // The first allocator's. The others' differ at most in how much memory was free just then.
+    for (const Run& run : runs) {
+      if (const Case* result = run.find(info.name); result != nullptr && result->status == Status::skipped) {
+        labels.push_back(run.label());
+        reason = reason.empty() ? result->reason : reason;
+      }
+    }
+    if (labels.empty()) {
+      continue;
+    }
+    reason += labels.size() < runs.size() ? fmt::format(" (under {})", listed(labels)) : "";
+    if (!lists.contains(reason)) {
+      reasons.push_back(reason);
+    }
+    lists[reason] += paragraph(short_name(info.name), 2, 4);
+  }
+  std::string text;
+  for (const std::string& reason : reasons) {
+    text += paragraph("Skipped: " + reason, 0, 9) + lists[reason];
+  }
+  return text;
+}
+
+std::string failed_text(const Plan& plan, const std::vector<Run>& runs) {
+  std::string text;
+  for (std::size_t index = 0; index < plan.catalog().cases.size(); ++index) {
+    for (std::size_t lane = 0; lane < runs.size(); ++lane) {
+      const CaseRequest request = plan.request(lane, index);
+      if (const Case* result = runs[lane].find(request.info.name); result && result->status == Status::error) {
+        text += paragraph(fmt::format("Failed under {}: {}", runs[lane].label(), result->reason), 0, 4);
+        text += "  " + harmless(support::shell_line(case_command(request))) + '\n';
+      }
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string allocator_text(const Context& context) {
+  const std::string name = context.find("allocator").value_or("unknown");
+  const std::string label = context.find("allocator_label").value_or(name);
+  std::string text = name;
+  if (const auto version = context.find("allocator_version"); version && !version->empty()) {
+    text += ' ' + *version;
+  }
+  if (const auto options = context.find("allocator_options"); options && !options->empty()) {
+    text += " with " + *options;
+  }
+  return label == name ? text : fmt::format("{} ({})", label, text);
+}
+
+std::string plan_text(const Plan& plan) {
+  const std::vector<CaseInfo>& cases = plan.catalog().cases;
+  const auto runnable = static_cast<std::size_t>(std::ranges::count_if(cases, std::not_fn(&CaseInfo::skipped)));
+  Texts labels(plan.lanes.size());
+  std::ranges::transform(plan.lanes, labels.begin(), &Lane::label);
+  std::string text;
+  for (const LeftOut& left_out : plan.left_out) {
+    text += paragraph(fmt::format("Leaving out {}: {}", left_out.allocator, left_out.reason), 0, 2);
+  }
+  if (runnable > 0) {
+    text += paragraph(fmt::format("{} of {} under {}: about {}, and up to {} of memory.",
+                                  counted(plan.settings.rounds, "round"), counted(runnable, "case"), listed(labels),
+                                  rough_duration(plan.estimate()),
+                                  support::readable_size(static_cast<double>(plan.peak_memory()))));
+  }
+  if (runnable < cases.size()) {
+    text += fmt::format("{} cannot run here and will be skipped.\n", counted(cases.size() - runnable, "case"));
+  }
+  return text;
+}
+
+std::string run_summary(const Plan& plan, const std::vector<Run>& runs) {
+  std::string text = overview(plan, runs);
+  const auto add = [&](const std::string& section) { text += section.empty() ? "" : '\n' + section; };
+  for (const QuestionInfo& question : plan.catalog().questions) {
+    add(side_by_side(question, plan.catalog().cases, runs));
+  }
+  add(skipped_text(plan, runs));
+  add(failed_text(plan, runs));
+  return text;
+}
+
+}  // namespace vmcost::tool

@@ -1,0 +1,100 @@
+#include "tool/views/side_by_side.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/text.hpp"
+#include "tool/views/terminal_text.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+class SideBySide : public testing::Test {
+ protected:
+  void use_allocators(const std::vector<std::string>& labels) {
+    for (const std::string& label : labels) {
+      runs.emplace_back().context.set("allocator_label", label);
+    }
+  }
+
+  /// Gives every run the same rounds.
+  void add(const std::string& axes, const std::map<std::string, std::vector<double>>& metrics) {
+    Case result{.name = "release/stall/" + axes};
+    for (const auto& [metric, rounds] : metrics) {
+      result.metrics[metric].values = rounds;
+    }
+    cases.push_back({.name = result.name, .question = "release/stall"});
+    for (tool::Run& run : runs) {
+      run.cases.push_back(result);
+    }
+  }
+
+  void add_releases() {
+    for (const char* axes :
+         {"strategy:direct/bystander:mmap/size:64MiB", "strategy:sliced_unmap/bystander:mmap/size:64MiB",
+          "strategy:lazy/bystander:compute/size:64MiB", "strategy:direct/bystander:none/size:256MiB"}) {
+      add(std::string(axes) + "/threads:1",
+          {{"real_time", {1e6, 2.5e6, 9e9}}, {"stall_max_ns", {1234}}, {"returned_ratio", {1}}});
+    }
+  }
+
+  std::string text() const {
+    const std::string shown = side_by_side(question, cases, runs);
+    for (const std::string& line : support::split(shown, '\n')) {
+      EXPECT_LE(display_width(line), page_width) << shown;
+    }
+    return shown;
+  }
+
+  QuestionInfo question{.name = "release/stall",
+                        .key_counters = {"stall_max_ns", "returned_ratio", "violations"},
+                        .axes = {{"strategy"}, {"bystander"}, {"size"}, {"threads"}}};
+  std::vector<CaseInfo> cases;
+  std::vector<tool::Run> runs;
+};
+
+TEST_F(SideBySide, ThreeAllocatorsShareALineWithStallAndMemoryBesideTheTime) {
+  use_allocators({"glibc", "jemalloc", "mimalloc"});
+  add_releases();
+  EXPECT_THAT(text(), ContainsRegex("glibc +jemalloc +mimalloc\n"));
+  EXPECT_THAT(text(), ContainsRegex("\n  threads:1\n"));
+  EXPECT_THAT(text(), ContainsRegex("\nsize:256MiB\n  direct +none( +2.50 ms +1.23 us +100%){3}\n"));
+}
+
+TEST_F(SideBySide, ManyAllocatorsAreStacked) {
+  use_allocators({"a", "b", "c", "d", "e"});
+  add_releases();
+  EXPECT_THAT(text(), ContainsRegex("lazy +compute +64MiB +a +2.50 ms +1.23 us +100%\n +b +2.50 ms"));
+}
+
+TEST_F(SideBySide, WhatWasNotMeasuredIsNeverANumber) {
+  use_allocators({"a", "b", "c"});
+  add("strategy:direct", {{"real_time", {5}}, {"stall_max_ns", {7}}});
+  add("strategy:lazy", {{"real_time", {5}}});
+  runs[1].cases[1].status = Status::skipped;
+  runs[2].cases[1].status = Status::error;
+  EXPECT_THAT(text(), ContainsRegex("lazy +5[.0]* ns +- +skipped +FAILED\n"));
+}
+
+TEST_F(SideBySide, TotalsAddUpAndDoubtfulRowsAreMarked) {
+  use_allocators({"a"});
+  add("strategy:direct", {{"real_time", {5, 5, 5}}, {"violations", {0, 0, 3}}, {"conclusive", {0, 1, 0}}});
+  EXPECT_THAT(text(), ContainsRegex(" ns +3\n"));
+  EXPECT_THAT(text(), Not(HasSubstr("Inconclusive")));
+  add("strategy:lazy", {{"real_time", {5}}, {"violations", {0}}, {"conclusive", {0}}, {"oversubscribed", {1}}});
+  EXPECT_THAT(text(), ContainsRegex("lazy .* 0  \\*\\?\n"));
+  EXPECT_THAT(text(), HasSubstr("Inconclusive"));
+}
+
+TEST_F(SideBySide, AQuestionThatWasWhollySkippedHasNoTable) {
+  use_allocators({"a"});
+  add("strategy:direct", {});
+  runs[0].cases[0].status = Status::skipped;
+  EXPECT_EQ(text(), "");
+}
+
+}  // namespace
+}  // namespace vmcost::tool

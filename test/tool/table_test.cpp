@@ -1,0 +1,110 @@
+#include "tool/views/table.hpp"
+
+#include <random>
+#include <sstream>
+
+#include <gmock/gmock.h>
+
+#include "support/text.hpp"
+#include "tool/views/progress.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+
+TEST(TerminalText, WidthCountsColumnsAndNotBytes) {
+  EXPECT_EQ(display_width("µs"), 2U);
+  EXPECT_EQ(display_width("日本"), 4U);
+  EXPECT_EQ(display_width("e\u0301"), 1U);
+}
+
+TEST(TerminalText, WhatATerminalWouldObeyIsSpelledOut) {
+  EXPECT_EQ(harmless("\x1b[2J\n"), "\\x1b[2J\\x0a");
+  EXPECT_EQ(harmless("a\x9b"), "a\\x9b");
+  EXPECT_EQ(harmless(std::string{'\xe2', '\x80', '\xae'}), "\\xe2\\x80\\xae");
+  EXPECT_EQ(harmless("größe"), "größe");
+}
+
+TEST(TerminalText, WrapsAtSpacesThenSlashesThenAnywhere) {
+  EXPECT_THAT(wrap("one two three", 7), ElementsAre("one two", "three"));
+  EXPECT_THAT(wrap("aa/bb/cc", 7), ElementsAre("aa/bb/", "cc"));
+  EXPECT_THAT(wrap("日本語", 5), ElementsAre("日本", "語"));
+}
+
+TEST(Table, AlignsGroupsAndCaptions) {
+  const Table table{.columns = {{"case"}, {"time", Align::right, "old"}, {"n", Align::right, "old"}},
+                    .rows = {{"日本", "1.50 ms", "3"}, {"b", "2 s"}},
+                    .indent = 1,
+                    .captions = {{1, "more"}}};
+  EXPECT_EQ(terminal_table(table),
+            "       old\n"
+            "       ----------\n"
+            " case     time  n\n"
+            " 日本  1.50 ms  3\n"
+            "more\n"
+            " b         2 s\n");
+}
+
+TEST(Table, WrapsHeadingsBeforeCells) {
+  const Table table{.columns = {{"name"}, {"first write", Align::right}}, .rows = {{"a b c d e f g h", "1 ms"}}};
+  EXPECT_THAT(terminal_table(table, 22), testing::EndsWith("write\na b c d e f g h   1 ms\n"));
+}
+
+TEST(Table, AnyTextFitsAndNoneIsLost) {
+  std::mt19937 random(1);
+  const std::vector<std::string> pieces{"x", "x", "x", " ", "/", "語", "\x1b", "\xff"};
+  for (int trial = 0; trial < 100; ++trial) {
+    Table table{.columns = std::vector<Column>(1 + (random() % 8)), .rows = {{}}};
+    std::ptrdiff_t marks = 0;
+    for (Column& column : table.columns) {
+      column.align = random() % 2 == 0 ? Align::left : Align::right;
+      std::string& cell = table.rows[0].emplace_back();
+      for (auto length = random() % 60; length > 0; --length) {
+        cell += pieces[random() % pieces.size()];
+      }
+      marks += std::ranges::count(harmless(cell), 'x');
+    }
+    const std::string text = terminal_table(table);
+    EXPECT_EQ(std::ranges::count(text, 'x'), marks);
+    for (const std::string& line : support::split(text, '\n')) {
+      EXPECT_LE(display_width(line), page_width) << text;
+      EXPECT_EQ(harmless(line), line);
+    }
+  }
+}
+
+TEST(Table, MarkdownKeepsTextAsText) {
+  const Table table{.columns = {{"case"}, {"time", Align::right, "new"}}, .rows = {{"a|b <i> *c* stall_ns _d_", "1"}}};
+  EXPECT_EQ(markdown_table(table),
+            "| case | new time |\n|---|---:|\n"
+            "| a\\|b &lt;i\\> \\*c\\* stall_ns \\_d\\_ | 1 |\n");
+}
+
+TEST(Progress, ALogGetsOnePlainLineForEachStage) {
+  std::ostringstream log;
+  {
+    Progress progress(log, std::nullopt);
+    progress.show("round 1", "a", 0s, 130s);
+    progress.show("round 1", "b", 1s, 129s);
+    progress.show("round 2", "a", 30s, 10s);
+  }
+  EXPECT_EQ(log.str(), "  0%  2 min 10 s left  round 1\n 75%        10 s left  round 2\n");
+}
+
+TEST(Progress, ATerminalGetsOneLineThatFitsAndIsErased) {
+  std::ostringstream terminal;
+  Progress(terminal, 36).show("round 1", "a long detail", 1s, 1s);
+  EXPECT_EQ(terminal.str(), "\r 50%         1 s left  round 1  a l\x1b[K\r\x1b[K");
+}
+
+TEST(Progress, DurationsAreRough) {
+  EXPECT_EQ(rough_duration(0.1s), "1 s");
+  EXPECT_EQ(rough_duration(119s), "2 min");
+  EXPECT_EQ(rough_duration(1510s), "25 min");
+  EXPECT_EQ(rough_duration(3900s), "1 h 5 min");
+}
+
+}  // namespace
+}  // namespace vmcost::tool
