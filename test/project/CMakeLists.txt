@@ -1,0 +1,27 @@
+# Tests of the project as others receive it: installed, packaged, fetched and documented.
+
+# Runs <script>.sh with what it needs to know about this build. A script that exits with 77 is skipped.
+function(vmcost_script_test name script)
+  add_test(NAME Project.${name} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh")
+  set_tests_properties(Project.${name} PROPERTIES LABELS project TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT
+    "SOURCE_DIR=${PROJECT_SOURCE_DIR};BUILD_DIR=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+endfunction()
+
+# The rest is the same in every build, and a sanitized or cross-compiled library cannot be linked by a plain program.
+if(VMCOST_SANITIZE OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+vmcost_script_test(DocsQuoteCompiledExamples doc_examples)
+vmcost_script_test(IncludeCheckFindsWrongDirections include_check)
+vmcost_script_test(FetchContentNeedsNoDependency fetch_content)
+if(VMCOST_INSTALL)
+  vmcost_script_test(InstalledLibraryServesOtherProjects installed_library)
+endif()
+if(VMCOST_INSTALL AND VMCOST_BUILD_TOOL AND VMCOST_BUILD_BENCHMARKS)
+  vmcost_script_test(InstalledCommandRunsOnItsOwn installed_command)
+  vmcost_script_test(DebianPackageIsComplete debian_package)
+  # Each install rewrites the build folder's manifest.
+  set_tests_properties(Project.InstalledLibraryServesOtherProjects Project.InstalledCommandRunsOnItsOwn
+                       Project.DebianPackageIsComplete PROPERTIES RESOURCE_LOCK install)
+endif()
