@@ -130,7 +130,7 @@ ThreadRecord& ThreadGroup::record_of(const ThreadHandle& target) const {
 }
 
 Outcome ThreadGroup::handshake(const ThreadHandle& target, const Operation& operation, Deadline deadline) {
-  // A copy, since `target` may be the thread's own, which goes when it detaches.
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `target` may go when its thread detaches.
   const ThreadHandle handle = target;
   return run_on({&handle, 1}, operation, deadline);
 }
@@ -205,6 +205,7 @@ Outcome ThreadGroup::safepoint(const SafepointOperation& operation, Deadline dea
 
 Suspension ThreadGroup::suspend(const ThreadHandle& target, Deadline deadline) {
   using Grant = ThreadRecord::Grant;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): `target` may go when its thread detaches.
   const ThreadHandle handle = target;
   ThreadRecord& record = record_of(handle);
   const Requester requester(*registry_);

@@ -88,6 +88,14 @@ TEST_P(Handshake, ThreadCannotReturnDuringAnOperationOnItsBehalf) {
   EXPECT_FALSE(target.is_stuck());
 }
 
+TEST_P(Handshake, AnotherRequestThatIsWithdrawnDoesNotLetItReturn) {
+  Member target(group, native);
+  group.handshake(target.handle, [&](auto&) {
+    requester.run([&] { EXPECT_EQ(group.handshake(target.handle, nothing, at_once()), Outcome::timed_out); });
+    EXPECT_TRUE(target.gets_stuck_in(target.become(managed)));
+  });
+}
+
 TEST_P(Handshake, ReturningThreadGoesBeforeTheNextRequester) {
   Member target(group, native);
   group.handshake(target.handle, [&](auto&) {
@@ -141,7 +149,7 @@ TEST_P(Handshake, AttachedRequesterIsServedWhileItWaits) {
   Member one(group);
   Member other(group);
   EXPECT_TRUE(one.gets_stuck_in(ask(other)));
-  EXPECT_FALSE(other.gets_stuck_in([&] { EXPECT_EQ(group.handshake(one.handle, nothing, at_once()), Outcome::done); }));
+  other.run([&] { EXPECT_EQ(group.handshake(one.handle, nothing, at_once()), Outcome::done); });
   other.run(other.poll());
   one.finish();
   EXPECT_EQ(one.thread->state(), managed);

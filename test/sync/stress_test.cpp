@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <random>
-#include <vector>
 
 #include "sync/kit/group_test.hpp"
 
@@ -101,9 +100,9 @@ TEST_P(Stress, NoUpdateIsLostOrSeenHalfDone) {
   const auto limit = start + soak + std::chrono::seconds(3);
   std::array<Data, 4> all;
   {
-    std::vector<std::jthread> threads;
+    std::array<std::jthread, all.size()> threads;
     for (unsigned seed = 0; seed < all.size(); ++seed) {
-      threads.emplace_back([&, seed] {
+      threads.at(seed) = std::jthread([&, seed] {
         std::mt19937 random(seed);
         for (int life = 0; life == 0 || ((life < 300 || at_once() < start + soak) && at_once() < limit); ++life) {
           AttachedThread self(group, static_cast<ThreadState>(random() % 3), &all.at(seed));

@@ -9,11 +9,12 @@
 
 namespace vmcost::test {
 
-// The linker's --wrap gives these their meaning.
+// NOLINTBEGIN(misc-use-internal-linkage): the linker's --wrap gives these their meaning.
 long real_syscall(long number, ...) asm("__real_syscall");
 long wrapped_syscall(long number, long a, long b, long c, long d, long e) asm("__wrap_syscall");
 void real_full_fence() asm("__real__ZN6vmcost6detail10full_fenceEv");
 void wrapped_full_fence() asm("__wrap__ZN6vmcost6detail10full_fenceEv");
+// NOLINTEND(misc-use-internal-linkage)
 
 namespace {
 
@@ -39,7 +40,7 @@ void SleepWatch::follow_this_thread() { sleep_watch = this; }
 
 bool SleepWatch::asleep() const {
   const std::lock_guard lock(mutex_);
-  return word_ && word_->load(std::memory_order_relaxed) == expected_;
+  return word_ != nullptr && word_->load(std::memory_order_relaxed) == expected_;
 }
 
 void SleepWatch::report(const std::atomic<std::uint32_t>* word, std::uint32_t expected) {
