@@ -14,6 +14,9 @@ std::unique_ptr<Command> make_ab_command();
 std::unique_ptr<Command> make_compare_command();
 
 // Presenting
+std::unique_ptr<Command> make_trend_command();
+std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_export_command();
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
@@ -27,6 +30,9 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_compare_command());
 
   // Presenting
+  commands.push_back(make_trend_command());
+  commands.push_back(make_report_command());
+  commands.push_back(make_export_command());
 
   return commands;
 }

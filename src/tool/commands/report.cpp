@@ -1,0 +1,97 @@
+#include <algorithm>
+#include <iostream>
+
+#include "tool/commands/command.hpp"
+#include "tool/commands/inputs.hpp"
+#include "tool/comparison/file.hpp"
+#include "tool/report/publish.hpp"
+#include "tool/results/read.hpp"
+#include "tool/views/terminal_text.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Inputs {
+  std::vector<Run> runs;
+  std::vector<ComparisonFile> comparisons;
+
+  void add(const fs::path& path) {
+    const std::size_t before = runs.size() + comparisons.size();
+    for (const fs::path& file : find_json_files(path)) {
+      try {
+        if (auto set = read_comparisons(file)) {
+          comparisons.push_back({file, std::move(*set)});
+        } else {
+          runs.push_back(read_run(file));
+        }
+      } catch (const NotResults& error) {
+        if (file == path) {
+          throw;
+        }
+        std::cerr << "vmcost: passing over " << harmless(error.what()) << '\n';
+      }
+    }
+    if (runs.size() + comparisons.size() == before) {
+      throw support::InputError(path.string() + ": no results or comparisons (*.json) in this folder or below it");
+    }
+  }
+
+  std::vector<fs::path> files() const {
+    std::vector<fs::path> all = files_of(runs);
+    std::ranges::transform(comparisons, std::back_inserter(all), &ComparisonFile::file);
+    return all;
+  }
+};
+
+class ReportCommand : public Command {
+ public:
+  Help help() const override {
+    return {.name = "report",
+            .summary = "Write one HTML page with findings, plots and every case",
+            .details =
+                "The page needs no network and no other file. It opens with the findings, which are printed "
+                "too.\n\n"
+                "Allocators and machines stand side by side. Of many runs under one allocator on one machine, "
+                "the latest is shown, and all are plotted over time with their change points.",
+            .examples = {{"vmcost report laptop server --out both.html", "Two machines' result folders."},
+                         {"vmcost report ab.json --out ab.html", "The ratios from 'vmcost ab --json ab.json'."},
+                         {"vmcost report history --out history.html", "A series of runs."}}};
+  }
+
+  std::vector<Option> options() override {
+    return {{.name = "PATH",
+             .help = "Results of any Google Benchmark program, the --json file of ab or compare, or a folder of them.",
+             .take = append(paths_),
+             .repeatable = true,
+             .required = true},
+            {"--out", "FILE.html", "Where to write the page. Default: report.html.", store(page_)},
+            {"--title", "TEXT", "The page's heading.", store(title_)}};
+  }
+
+  support::ExitCode run() override {
+    Inputs inputs;
+    for (const std::string& path : paths_) {
+      inputs.add(path);
+    }
+    if (fs::path(page_).extension() == ".json") {
+      throw support::InputError("--out: the page is HTML, and " + page_ + " is named like results");
+    }
+    check_output("--out", page_, inputs.files());
+    put_in_order(inputs.runs);
+    publish(make_report(inputs.runs, std::move(inputs.comparisons), title_), page_, std::cout);
+    return support::ExitCode::done;
+  }
+
+ private:
+  std::vector<std::string> paths_;
+  std::string page_ = "report.html";
+  std::string title_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_report_command() { return std::make_unique<ReportCommand>(); }
+
+}  // namespace vmcost::tool

@@ -1,0 +1,14 @@
+// Puts the page together. Each section adds itself only if the results have something for it.
+
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+
+addComparisonSection();
+addHistorySection();
+addReleaseSection();
+addPretouchSection();
+addFenceSection();
+addAnyCaseSection();
+addCaseTable();
+addAbsenceTable();
+addEnvironmentTable();
+setUpTheme(redrawFigures);

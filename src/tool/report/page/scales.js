@@ -1,0 +1,91 @@
+// The axes of plots. Figures arrive formatted; only the ticks, which Chart.js chooses, are spelled here.
+
+/** @type {Record<string, [number, string][]>} */
+const tickUnits = {
+  ns: [[1, ' ns'], [1e3, ' us'], [1e6, ' ms'], [1e9, ' s']],
+  bytes: [[1, ' B'], [2 ** 10, ' KiB'], [2 ** 20, ' MiB'], [2 ** 30, ' GiB'], [2 ** 40, ' TiB']],
+  ratio: [[0.01, '%']],
+  factor: [[1, '×']],
+  count: [[1, ''], [1e3, 'k'], [1e6, 'M'], [1e9, 'G'], [1e12, 'T']],
+};
+
+/** @param {number} value @param {Unit} unit */
+function tickText(value, unit) {
+  const [amount, per] = unit.split('/');
+  const steps = tickUnits[amount] || tickUnits.count;
+  const [[scale, suffix]] = steps.filter(([least], i) => i === 0 || Math.abs(value) >= least).slice(-1);
+  return value === 0 ? '0' : `${Number((value / scale).toPrecision(4))}${suffix}${per ? '/s' : ''}`;
+}
+
+/**
+ * Round values from `min` to `max`, as fine as leaves only a few.
+ * @param {number} min
+ * @param {number} max
+ */
+function logTicks(min, max) {
+  /** @type {number[]} */
+  const decades = [];
+  for (let power = Math.floor(Math.log10(min)); power <= Math.log10(max); ++power) {
+    decades.push(10 ** power);
+  }
+  const choices = [[1, 1.1, 1.25, 1.5, 2, 3, 5, 7, 8, 9], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1]].map((steps) =>
+    decades.flatMap((decade) => steps.map((step) => step * decade)).filter((tick) => tick >= min && tick <= max));
+  return choices.find((ticks) => ticks.length <= 7) || choices[choices.length - 1];
+}
+
+/**
+ * An axis that holds `values`: logarithmic if they are all positive and span more than `span`, else from zero.
+ * @param {string} title
+ * @param {Unit} unit
+ * @param {number[]} values
+ * @param {number} span
+ * @returns {Axis}
+ */
+function axisFor(title, unit, values, span = 30) {
+  const least = values.reduce((a, b) => Math.min(a, b), Infinity);
+  const most = values.reduce((a, b) => Math.max(a, b), 0);
+  if (least > 0 && most >= least * span) {
+    const margin = Math.max(1.15, (most / least) ** 0.06);
+    return { title, unit, log: true, min: least / margin, max: most * margin };
+  }
+  return { title, unit, min: least < 0 ? undefined : 0 };
+}
+
+/**
+ * The values that an axis must hold to show these measures.
+ * @param {Measure[]} measures
+ */
+function extentOf(measures) {
+  // A wild interval runs off the plot, so that it cannot squeeze everything else into a corner.
+  return measures.flatMap(({ value, low = value, high = value }) =>
+    (value > 0 ? [Math.max(low, value / 3), Math.min(high, value * 3)] : [value]));
+}
+
+/**
+ * Chart.js's options for an axis.
+ * @param {Axis} axis
+ * @param {number[]} [ticks] Where the ticks are, if not at round values.
+ */
+function scaleOptions(axis, ticks) {
+  const colour = themeColour('muted');
+  return {
+    type: axis.log ? 'logarithmic' : 'linear',
+    min: axis.min,
+    max: axis.max,
+    title: { display: true, text: axis.log ? `${axis.title}, log scale` : axis.title, color: colour },
+    grid: { color: themeColour('line'), drawBorder: false },
+    ticks: {
+      color: colour,
+      maxRotation: 0,
+      autoSkipPadding: 12,
+      maxTicksLimit: axis.log || ticks ? 12 : 7,
+      includeBounds: false,
+      callback: (/** @type {number} */ value) => tickText(value, axis.unit),
+    },
+    afterBuildTicks: (/** @type {import('chart.js').Scale} */ scale) => {
+      if (ticks || axis.log) {
+        scale.ticks = (ticks || logTicks(scale.min, scale.max)).map((value) => ({ value }));
+      }
+    },
+  };
+}

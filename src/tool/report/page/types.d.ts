@@ -1,0 +1,64 @@
+// The data that page_data.cpp puts in the page, and the shapes that the scripts share.
+
+type Unit = 'ns' | 'bytes' | 'ratio' | 'factor' | 'count' | 'bytes/s' | '1/s';
+
+/** A figure, its interval where there is one, and both as they are to be shown. */
+interface Measure { value: number; low?: number; high?: number; text: string; range?: string }
+
+/** An axis's value. Sizes, durations and counts have a place on a scale. */
+interface AxisValue { text: string; number?: number; unit?: Unit }
+
+interface Trace { span_ns: number; release_ns: number; latency_ns: number[]; idle_latency_ns: number[] }
+
+interface RowOf<Axes, Metrics> {
+  name: string;
+  question: string;
+  /** Google Benchmark's free text. */
+  label: string;
+  /** An index into the report's runs. */
+  run: number;
+  axes: Axes;
+  metrics: Metrics;
+  rounds: number;
+  flags: string[];
+  command: string;
+  trace?: Trace;
+}
+
+/** Names are users' text, and so are never the keys of a plain object. */
+type Row = RowOf<Map<string, AxisValue>, Map<string, Measure>>;
+
+interface Run { name: string; environment: [string, string][] }
+interface Absence { name: string; run: number; status: string; reason: string }
+interface Ratio { name: string; metric: string; sides: string; verdict: string; note: string; ratio?: Measure }
+interface Comparison { file: string; ratios: Ratio[]; notes: string[] }
+
+interface Change { index: number; before: number; after: number; text: string }
+interface Series { name: string; metric: string; values: (number | null)[]; changes: Change[] }
+interface Track { name: string; runs: { file: string; date: string }[]; series: Series[] }
+
+interface PageData {
+  runs: Run[];
+  units: [string, Unit][];
+  rows: RowOf<[string, AxisValue][], [string, Measure][]>[];
+  absences: Absence[];
+  comparisons: Comparison[];
+  tracks: Track[];
+}
+
+/** How a series is drawn, and its entry in a legend. */
+interface Look { name: string; colour: string; shape: import('chart.js').PointStyle; glyph: string; dash?: number[] }
+
+interface Axis { title: string; unit: Unit; log?: boolean; min?: number; max?: number }
+
+/** A point, the interval along the measured axis, and what its tooltip says. */
+interface Mark { x: number; y: number; low?: number; high?: number; tip: string }
+
+/** A label, with a figure for each series that has one. In a stacked bar, `first` is the part that comes first. */
+interface Band { label: string; entries: { look: Look; measure: Measure; first?: Measure }[] }
+
+interface Line { look: Look; marks: Mark[]; style?: Partial<import('chart.js').ChartDataset<'scatter'>> }
+
+declare const Chart: typeof import('chart.js').Chart;
+type Plot = import('chart.js').Chart;
+type PlotPlugin = import('chart.js').Plugin;

@@ -1,0 +1,24 @@
+#include "tool/report/publish.hpp"
+
+#include "support/output_file.hpp"
+#include "tool/report/page.hpp"
+#include "tool/views/terminal_text.hpp"
+
+namespace vmcost::tool {
+
+void publish(const Report& report, const std::filesystem::path& page, std::ostream& out) {
+  for (const FindingGroup& group : report.groups) {
+    out << paragraph(group.heading.empty() ? "Findings" : "Findings on " + harmless(group.heading));
+    for (const Finding& finding : group.findings) {
+      out << '\n' << finding_text(finding);
+    }
+    out << '\n';
+  }
+  if (!report.groups.empty()) {
+    out << paragraph(uncertainty_note()) << '\n';
+  }
+  support::replace_file(page, to_html(report));
+  out << "Report: " << harmless(page.string()) << '\n';
+}
+
+}  // namespace vmcost::tool

@@ -1,0 +1,129 @@
+#include "tool/report/report.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include <fmt/format.h>
+
+#include "tool/views/wording.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+/// A run that is shown, and the machine under whose heading its findings go.
+struct Column {
+  NamedRun named;
+  std::string machine;
+  bool has_findings = true;
+};
+
+std::string host_of(const Run& run) { return run.context.find("host_name").value_or(""); }
+
+/// A long series is shown by its latest run. A handful of runs are there to be looked at side by side, and each host
+/// among them is a machine of its own.
+void add_columns(std::vector<Column>& columns, const Track& track) {
+  const bool is_series = track.runs.size() >= fewest_runs;
+  const auto shown = std::span(track.runs).last(is_series ? 1 : track.runs.size());
+  for (auto run = shown.begin(); run != shown.end(); ++run) {
+    const std::string host = is_series || (*run)->context.find("label.machine") ? "" : host_of(**run);
+    const bool superseded =
+        std::any_of(run + 1, shown.end(), [&](const Run* later) { return host_of(*later) == host_of(**run); });
+    const bool names_host = host.empty() || track.machine.starts_with(host);
+    columns.push_back(
+        {.named = {is_series ? track.label : (*run)->label(), *run},
+         .machine = names_host ? track.machine : host + (track.machine.empty() ? "" : ", ") + track.machine,
+         .has_findings = !superseded || !(*run)->from_vmcost()});
+  }
+}
+
+/// Gives runs of one name the first of these that tells them apart.
+void make_names_differ(std::vector<Column>& columns) {
+  using Detail = std::function<std::string(const Column&)>;
+  const auto recorded = [](std::string_view key) {
+    return [key](const Column& column) { return column.named.run->context.find(key).value_or(""); };
+  };
+  const std::vector<Detail> details{
+      recorded("label.machine"),
+      recorded("host_name"),
+      [](const Column& column) { return column.machine; },
+      [](const Column& column) { return column.named.run->file.stem().string(); },
+      [](const Column& column) { return column.named.run->file.parent_path().filename().string(); },
+      [](const Column& column) { return column.named.run->file.string(); }};
+
+  const std::vector<Column> plain = columns;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    std::vector<Column> namesakes = plain;
+    std::erase_if(namesakes, [&](const Column& other) { return other.named.name != plain[i].named.name; });
+    const auto telling = std::ranges::find_if(details, [&](const Detail& detail) {
+      std::set<std::string> values{""};
+      return std::ranges::all_of(namesakes, [&](const Column& other) { return values.insert(detail(other)).second; });
+    });
+    if (namesakes.size() > 1 && telling != details.end()) {
+      columns[i].named.name += fmt::format(" ({})", (*telling)(plain[i]));
+    }
+  }
+}
+
+/// Allocators are compared only within a machine.
+std::vector<FindingGroup> machine_findings(const std::vector<Column>& columns) {
+  std::vector<FindingGroup> groups;
+  for (const Column& first : columns) {
+    if (std::ranges::find(groups, first.machine, &FindingGroup::heading) != groups.end()) {
+      continue;
+    }
+    std::vector<NamedRun> runs;
+    for (const Column& column : columns) {
+      if (column.machine == first.machine && column.has_findings) {
+        runs.push_back(column.named);
+      }
+    }
+    groups.push_back({first.machine, findings_of(runs)});
+  }
+  if (groups.size() == 1) {
+    groups.front().heading.clear();
+  }
+  return groups;
+}
+
+std::string default_title(const Report& report) {
+  std::vector<std::string> labels;
+  for (const NamedRun& named : report.runs) {
+    const std::string label = named.run->from_vmcost() ? named.run->label() : named.name;
+    if (std::ranges::find(labels, label) == labels.end()) {
+      labels.push_back(label);
+    }
+  }
+  if (labels.empty()) {
+    return "A/B comparison";
+  }
+  const std::string subject = labels.size() > 4 ? counted(labels.size(), "run") : listed(labels);
+  const bool ours = std::ranges::all_of(report.runs, [](const NamedRun& named) { return named.run->from_vmcost(); });
+  return (ours ? "Virtual memory costs under " : "Benchmark results: ") + subject;
+}
+
+}  // namespace
+
+Report make_report(std::span<const Run> runs, std::vector<ComparisonFile> comparisons, std::string title) {
+  Report report{.title = std::move(title), .comparisons = std::move(comparisons), .trend = find_trend(runs, {})};
+  std::vector<Column> columns;
+  for (const History& history : report.trend.histories) {
+    add_columns(columns, history.track);
+  }
+  make_names_differ(columns);
+  std::ranges::transform(columns, std::back_inserter(report.runs), &Column::named);
+
+  FindingGroup changes{.findings = findings_of(report.trend)};
+  for (const ComparisonFile& comparison : report.comparisons) {
+    std::ranges::move(findings_of(comparison.set), std::back_inserter(changes.findings));
+  }
+  report.groups = machine_findings(columns);
+  report.groups.insert(report.groups.begin(), std::move(changes));
+  std::erase_if(report.groups, [](const FindingGroup& group) { return group.findings.empty(); });
+  if (report.title.empty()) {
+    report.title = default_title(report);
+  }
+  return report;
+}
+
+}  // namespace vmcost::tool

@@ -1,0 +1,40 @@
+// What a report shows, chosen from the files that it was given.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tool/comparison/comparison.hpp"
+#include "tool/findings/finding.hpp"
+#include "tool/results/run.hpp"
+#include "tool/tracking/trend.hpp"
+
+namespace vmcost::tool {
+
+struct ComparisonFile {
+  std::filesystem::path file;
+  ComparisonSet set;
+};
+
+struct FindingGroup {
+  /// The machine, where there are several.
+  std::string heading;
+  std::vector<Finding> findings;
+};
+
+/// It points into the runs that it was made from.
+struct Report {
+  std::string title;
+  /// The runs that stand side by side, under names that differ. Earlier runs appear only in `trend`.
+  std::vector<NamedRun> runs;
+  std::vector<ComparisonFile> comparisons;
+  Trend trend;
+  std::vector<FindingGroup> groups;
+};
+
+/// `runs` are oldest first. An empty `title` is made up from the runs.
+Report make_report(std::span<const Run> runs, std::vector<ComparisonFile> comparisons, std::string title);
+
+}  // namespace vmcost::tool

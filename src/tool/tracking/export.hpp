@@ -1,0 +1,43 @@
+// Results for spreadsheets and trackers: one finite figure for each measured case and metric.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tool/comparison/criteria.hpp"
+#include "tool/results/estimate.hpp"
+#include "tool/results/run.hpp"
+#include "vmcost/names.hpp"
+
+namespace vmcost::tool {
+
+enum class ExportFormat { csv, bencher, github_action };
+
+constexpr std::array<Named<ExportFormat>, 3> names(ExportFormat /*tag*/) {
+  return {{{ExportFormat::csv, "csv", "a line for each case and metric, and a column for each axis"},
+           {ExportFormat::bencher, "bencher", "Bencher Metric Format, for its json adapter"},
+           {ExportFormat::github_action, "github-action", "github-action-benchmark's customSmallerIsBetter"}}};
+}
+
+struct Record {
+  const Run* run = nullptr;
+  const Case* entry = nullptr;
+  std::string metric;
+  Estimate estimate;
+  std::size_t rounds = 0;
+  Direction better = Direction::lower;
+};
+
+/// Skipped and failed cases give none. Without a choice of metrics, every one is taken.
+std::vector<Record> records_of(std::span<const Run> runs, const std::optional<MetricChoice>& metrics);
+
+std::string to_csv(std::span<const Record> records);
+
+/// A tracker knows a figure by its name alone, so with `labelled` each name begins with its run's label.
+std::string to_bencher(std::span<const Record> records, bool labelled);
+std::string to_github_action(std::span<const Record> records, bool labelled);
+
+}  // namespace vmcost::tool

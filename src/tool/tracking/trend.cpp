@@ -1,0 +1,158 @@
+#include "tool/tracking/trend.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "tool/comparison/faults.hpp"
+#include "tool/results/metric.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+constexpr double false_alarm_rate = 0.01;
+
+/// A total is taken per round, so that a change of `--rounds` is no change.
+double figure_of(std::string_view metric, const Samples& samples) {
+  return traits_of(metric).is_total ? samples.total() / static_cast<double>(std::max<std::size_t>(samples.count(), 1))
+                                    : samples.typical();
+}
+
+std::vector<Series> series_of(const Track& track, const TrendRules& rules) {
+  std::vector<Series> all;
+  std::map<std::pair<std::string_view, std::string>, std::size_t> index;
+  for (std::size_t run = 0; run < track.runs.size(); ++run) {
+    for (const Case& entry : track.runs[run]->cases) {
+      for (const std::string& metric : rules.metrics.among({&entry})) {
+        const double figure = figure_of(metric, *entry.find(metric));
+        if (entry.status != Status::measured || !std::isfinite(figure)) {
+          continue;
+        }
+        const auto [place, is_new] = index.try_emplace({entry.name, metric}, all.size());
+        if (is_new) {
+          all.push_back({.name = entry.name, .metric = metric});
+        }
+        all[place->second].runs.push_back(run);
+        all[place->second].values.push_back(figure);
+      }
+    }
+  }
+  return all;
+}
+
+std::vector<Gap> gaps_of(const Track& track) {
+  std::vector<Gap> gaps;
+  const Run& latest = *track.runs.back();
+  for (const Case& entry : latest.cases) {
+    if (entry.status == Status::error) {
+      gaps.push_back({entry.name, "error: " + entry.reason});
+    }
+  }
+  if (track.runs.size() < 2) {
+    return gaps;
+  }
+  const auto now = latest.by_name();
+  for (const Case& earlier : track.runs[track.runs.size() - 2]->cases) {
+    const auto found = now.find(earlier.name);
+    if (earlier.status == Status::measured && found == now.end()) {
+      gaps.push_back({earlier.name, "missing"});
+    } else if (earlier.status == Status::measured && found->second->status == Status::skipped) {
+      gaps.push_back({earlier.name, "skipped: " + found->second->reason});
+    }
+  }
+  return gaps;
+}
+
+bool is_retired(const Track& track, const std::vector<Track>& tracks, std::size_t recent) {
+  const auto ended = track.runs.back()->context.time();
+  return std::ranges::any_of(tracks, [&](const Track& other) {
+    return other.runs.size() >= recent && other.runs[other.runs.size() - recent]->context.time() > ended;
+  });
+}
+
+/// A guessed direction, as of another program's counter, must not fail a gate.
+std::optional<bool> is_worse(const Series& series, const Shift& shift, const MetricChoice& metrics) {
+  const Direction better = metrics.direction(series.metric);
+  if (better == Direction::neither || metrics.is_assumed(series.metric) || is_control(series.name, series.metric)) {
+    return std::nullopt;
+  }
+  return (shift.after > shift.before) == (better == Direction::lower);
+}
+
+void find_changes(Series& series, const History& history, const TrendRules& rules, std::size_t judged) {
+  const ShiftRules shift_rules{.false_alarm_rate = false_alarm_rate / static_cast<double>(judged),
+                               .threshold = rules.threshold,
+                               .floor = traits_of(series.metric).floor};
+  for (const Shift& shift : find_shifts(series.values, shift_rules)) {
+    const std::size_t run = series.runs[shift.index];
+    series.changes.push_back({.previous_run = series.runs[shift.index - 1],
+                              .run = run,
+                              .before = shift.before,
+                              .after = shift.after,
+                              .worse = is_worse(series, shift, rules.metrics),
+                              .recent = !history.retired && history.track.runs.size() - run <= rules.recent,
+                              .lasts = shift.lasts});
+  }
+}
+
+bool is_long_enough(const Series& series) { return series.values.size() >= fewest_runs; }
+
+template <class Predicate>
+std::size_t count_changes(const Trend& trend, const Predicate& counts) {
+  std::size_t count = 0;
+  for (const History& history : trend.histories) {
+    for (const Series& series : history.series) {
+      count += static_cast<std::size_t>(std::ranges::count_if(series.changes, counts));
+    }
+  }
+  return count;
+}
+
+}  // namespace
+
+MetricChoice all_metrics() {
+  MetricChoice metrics;
+  metrics.add("all");
+  return metrics;
+}
+
+std::size_t Trend::changes() const {
+  return count_changes(*this, [](const Change&) { return true; });
+}
+
+std::size_t Trend::regressions() const { return count_changes(*this, &Change::is_regression); }
+
+support::ExitCode Trend::gate() const {
+  const auto has_gaps = [](const History& history) { return !history.gaps.empty(); };
+  const auto is_judged = [](const History& history) {
+    return !history.retired && std::ranges::any_of(history.series, is_long_enough);
+  };
+  if (std::ranges::any_of(histories, has_gaps) || std::ranges::none_of(histories, is_judged)) {
+    return support::ExitCode::failed;
+  }
+  return regressions() > 0 ? support::ExitCode::regression : support::ExitCode::done;
+}
+
+Trend find_trend(std::span<const Run> runs, const TrendRules& rules) {
+  Trend trend;
+  const std::vector<Track> tracks = tracks_of(runs);
+  for (const Track& track : tracks) {
+    History history{.track = track, .retired = is_retired(track, tracks, rules.recent)};
+    history.series = series_of(track, rules);
+    if (!history.retired) {
+      history.gaps = gaps_of(track);
+    }
+    trend.judged += static_cast<std::size_t>(std::ranges::count_if(history.series, is_long_enough));
+    trend.histories.push_back(std::move(history));
+  }
+  for (History& history : trend.histories) {
+    for (Series& series : history.series) {
+      if (is_long_enough(series)) {
+        find_changes(series, history, rules, trend.judged);
+      }
+    }
+  }
+  return trend;
+}
+
+}  // namespace vmcost::tool
