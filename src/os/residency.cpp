@@ -60,14 +60,18 @@ std::optional<std::uint64_t> backed_bytes(std::span<const std::byte> bytes, cons
   return backed;
 }
 
-std::optional<std::uint64_t> huge_bytes(std::span<const std::byte> bytes, const SystemFiles& files) {
+std::optional<std::uint64_t> huge_bytes(std::span<const std::span<const std::byte>> ranges, const SystemFiles& files) {
   const std::string smaps = files.text("/proc/self/smaps").value_or("");
   std::optional<std::uint64_t> huge;
   std::uint64_t inside = 0;
   for (const std::string_view line : fields(smaps, "\n")) {
     const std::size_t dash = line.find('-');
     if (const auto begin = to_number(line.substr(0, dash), 16); begin && dash != std::string_view::npos) {
-      inside = overlap(bytes, *begin, to_number(line.substr(dash + 1, line.find(' ') - dash - 1), 16).value_or(0));
+      const std::uint64_t end = to_number(line.substr(dash + 1, line.find(' ') - dash - 1), 16).value_or(0);
+      inside = 0;
+      for (const auto range : ranges) {
+        inside += overlap(range, *begin, end);
+      }
     } else if (inside > 0 && line.starts_with("AnonHugePages")) {
       huge = huge.value_or(0) + std::min(inside, keyed_number(line, "AnonHugePages").value_or(0));
     }

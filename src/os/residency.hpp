@@ -22,7 +22,8 @@ std::optional<Residency> process_residency(const SystemFiles& files = SystemFile
 /// How many of these bytes lie in pages of their own. The shared zero page, which mincore calls resident, is not one.
 std::optional<std::uint64_t> backed_bytes(std::span<const std::byte> bytes, const SystemFiles& files = SystemFiles());
 
-/// How many of these bytes lie in transparent huge pages, to the precision of the mappings that hold them.
-std::optional<std::uint64_t> huge_bytes(std::span<const std::byte> bytes, const SystemFiles& files = SystemFiles());
+/// How many bytes of these ranges lie in transparent huge pages, to the precision of the mappings that hold them.
+std::optional<std::uint64_t> huge_bytes(std::span<const std::span<const std::byte>> ranges,
+                                        const SystemFiles& files = SystemFiles());
 
 }  // namespace vmcost::detail
