@@ -1,1 +1,25 @@
 find_package(benchmark 1.7.1 REQUIRED)
+
+vmcost_sources(sources harness)
+add_library(vmcost_harness STATIC ${sources})
+target_include_directories(vmcost_harness PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(vmcost_harness PUBLIC vmcost_support benchmark::benchmark PRIVATE nlohmann_json::nlohmann_json)
+target_compile_definitions(vmcost_harness PRIVATE
+  VMCOST_BENCHMARK_VERSION="${benchmark_VERSION}"
+  VMCOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+  VMCOST_BUILD_TYPE="$<CONFIG>$<$<BOOL:${VMCOST_SANITIZE}>: with -fsanitize=${VMCOST_SANITIZE}>")
+vmcost_warnings(vmcost_harness)
+
+# Builds vmcost-<family> from the questions in the folder of that name.
+function(vmcost_family family)
+  vmcost_sources(sources ${family})
+  add_executable(vmcost-${family} main.cpp ${sources})
+  target_link_libraries(vmcost-${family} PRIVATE vmcost_harness)
+  # Binding every symbol at start-up keeps the loader out of timed steps.
+  target_link_options(vmcost-${family} PRIVATE LINKER:-z,now)
+  vmcost_warnings(vmcost-${family})
+  add_dependencies(vmcost_programs vmcost-${family})
+endfunction()
+
+vmcost_family(release)
+vmcost_family(pretouch)
