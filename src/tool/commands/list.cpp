@@ -13,6 +13,9 @@ Table glossary(const QuestionInfo& question) {
   Table table{.columns = {{.keep_whole = true}, {}}, .indent = 2, .captions = {{0, "Axes"}}};
   for (const AxisInfo& axis : question.axes) {
     table.rows.push_back({axis.name, axis.summary});
+    if (!axis.default_value.empty()) {
+      table.rows.back().back() += "; left out of a name when it is " + axis.default_value;
+    }
     for (const Term& value : axis.values) {
       table.rows.push_back({"  " + value.name, value.summary});
     }

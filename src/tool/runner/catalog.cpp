@@ -91,6 +91,11 @@ void reject_if_all_refuse(const Unaccepted& suspect, const std::vector<Descripti
 }
 
 [[noreturn]] void reject_empty(const Selection& selection, const std::vector<Description>& descriptions) {
+  for (const Description& description : descriptions) {
+    if (!description.first_invalid.empty()) {
+      throw InputError(description.first_invalid);
+    }
+  }
   const std::string after_sets =
       selection.sets.empty() ? "" : fmt::format(" after --set {}", fmt::join(selection.sets, " --set "));
   if (selection.filter.empty()) {

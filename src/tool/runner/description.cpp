@@ -24,7 +24,7 @@ auto list_of(const Json& object, const char* key, Read read) {
 Term read_term(const Json& json) { return {json.at("name"), json.value("summary", "")}; }
 
 AxisInfo read_axis(const Json& json) {
-  return {json.at("name"), json.value("summary", ""), list_of(json, "values", read_term)};
+  return {json.at("name"), json.value("summary", ""), list_of(json, "values", read_term), json.value("default", "")};
 }
 
 QuestionInfo read_question(const Json& json) {
@@ -64,7 +64,7 @@ Description parse_description(std::string_view json, const std::filesystem::path
     const Json root = Json::parse(json);
     Description description{.questions = list_of(root, "questions", read_question),
                             .cases = list_of(root, "cases", read_case),
-                            .unaccepted = list_of(root, "unaccepted", read_unaccepted)};
+                            .unaccepted = list_of(root, "unaccepted", read_unaccepted), .first_invalid = root.value("first_invalid", "")};
     for (const auto& [key, value] : root.at("context").items()) {
       if (key != "skipped" && key != "traces") {
         description.context.values[key] = {value.is_string() ? value.get<std::string>() : value.dump(),

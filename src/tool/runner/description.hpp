@@ -23,6 +23,8 @@ struct AxisInfo {
   std::string summary;
   /// Empty for sizes, counts and durations.
   std::vector<Term> values;
+  /// The value of a case whose name leaves the axis out. Empty if names never do.
+  std::string default_value;
 };
 
 struct QuestionInfo {
@@ -65,6 +67,8 @@ struct Description {
   std::vector<QuestionInfo> questions;
   std::vector<CaseInfo> cases;
   std::vector<Unaccepted> unaccepted;
+  /// Why the first selected combination that was dropped is invalid. Empty if none was.
+  std::string first_invalid;
 };
 
 /// Throws std::runtime_error, naming `program`, if the text is no description.

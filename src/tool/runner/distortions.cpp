@@ -36,7 +36,7 @@ std::optional<double> leading_number(std::string_view text) {
 
 std::string unoptimised_build(const Machine& machine) {
   const std::string type = machine.context.find("build_type").value_or("Release");
-  if (type.starts_with("Rel") || type.starts_with("rel") || type == "MinSizeRel") {
+  if (type == "Release" || type == "RelWithDebInfo" || type == "MinSizeRel") {
     return "";
   }
   return fmt::format("The build type is '{}', so short times are too long. Build with the release preset.", type);

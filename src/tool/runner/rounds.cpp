@@ -22,8 +22,7 @@ struct Job {
   bool is_given_up() const { return result && result->status != Status::measured; }
 };
 
-Context context_of(const Lane& lane, const RunSettings& settings, const std::string& date) {
-  Context context = lane.catalog.context;
+Context context_of(Context context, const RunSettings& settings, const std::string& date) {
   context.values.erase("executable");  // The rows come from several.
   context.set("date", date);
   context.set("rounds", std::to_string(settings.rounds));
@@ -41,6 +40,7 @@ class Rounds {
   Rounds(const Plan& plan, const RoundEvents& events, const Launcher& launch)
       : plan_(plan), events_(events), launch_(launch) {
     for (const Lane& lane : plan.lanes) {
+      contexts_.push_back(lane.catalog.context);
       for (const CaseInfo& info : lane.catalog.cases) {
         Job& added = jobs_.emplace_back(Job{.estimate = info.estimate});
         if (info.skipped) {
@@ -89,6 +89,8 @@ class Rounds {
     } else {
       job.result = outcome.result;
     }
+    // Only a process that measures adds Google Benchmark's own entries, such as the host's name and its caches.
+    contexts_[lane].values.insert(outcome.context.values.begin(), outcome.context.values.end());
     ++job.tries;
     job.spent += outcome.elapsed;
     elapsed_ += outcome.elapsed;
@@ -124,7 +126,7 @@ class Rounds {
   std::vector<Run> results(bool complete) const {
     std::vector<Run> runs;
     for (std::size_t lane = 0; lane < plan_.lanes.size(); ++lane) {
-      Run& run = runs.emplace_back(Run{.context = context_of(plan_.lanes[lane], plan_.settings, date_)});
+      Run& run = runs.emplace_back(Run{.context = context_of(contexts_[lane], plan_.settings, date_)});
       if (!complete) {
         run.context.set(incomplete_key, "true");
       }
@@ -144,6 +146,7 @@ class Rounds {
   std::string date_ = fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr)));
   /// Lane by lane.
   std::vector<Job> jobs_;
+  std::vector<Context> contexts_;
   Seconds elapsed_{};
 };
 

@@ -237,6 +237,11 @@ std::string side_by_side(const QuestionInfo& question, const std::vector<CaseInf
       continue;
     }
     Line line{.name = parse_case_name(info.name)};
+    for (const AxisInfo& axis : question.axes) {
+      if (!axis.default_value.empty() && !line.name.find(axis.name)) {
+        line.name.axes.push_back({axis.name, axis.default_value});
+      }
+    }
     for (const Run& run : runs) {
       line.results.push_back(run.find(info.name));
     }

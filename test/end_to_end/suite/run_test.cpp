@@ -25,6 +25,7 @@ TEST_F(RunCommand, ShowsThreeAllocatorsSideBySideAndWritesAFileForEach) {
     const nlohmann::json context = result(allocator).at("context");
     EXPECT_EQ(context.at("allocator"), allocator);
     EXPECT_EQ(context.at("label.commit"), "4f2a=1c");
+    EXPECT_TRUE(context.at("num_cpus").is_number());
     EXPECT_FALSE(context.contains("incomplete"));
     EXPECT_EQ(rounds(allocator, "purge_first").size(), 2U);
   }
@@ -86,6 +87,7 @@ TEST_F(RunCommand, MistypedWordsGetASuggestionAndMakeNoFolder) {
   EXPECT_THAT(vmcost_run({"--allocator", "jemaloc"}), exits_with(2, "did you mean 'jemalloc'?"));
   EXPECT_THAT(vmcost_run({"--filter", "relaese"}), exits_with(2, "did you mean 'release'?"));
   EXPECT_THAT(vmcost_run({"--profile", "ful"}), exits_with(2, "did you mean 'full'?"));
+  EXPECT_THAT(vmcost_run({"--set", "strategy=sliced_unmap"}), exits_with(2, "is not a valid case"));
   EXPECT_THAT(vmcost_run({"--filter", "("}), exits_with(2, "("));
   EXPECT_FALSE(exists(out));
 }
