@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <memory>
 #include <random>
 
 #include <benchmark/benchmark.h>
 
+#include "harness/heap_block.hpp"
 #include "vmcost/memory/buffer.hpp"
 #include "vmcost/os/advice.hpp"
 #include "vmcost/os/mapping.hpp"
@@ -45,17 +45,11 @@ Work map_and_unmap() {
 }
 
 Work allocate_and_free() {
-  struct Free {
-    void operator()(void* block) const { std::free(block); }
-  };
-  using Live = std::array<std::unique_ptr<void, Free>, 16>;
+  using Live = std::array<HeapBlock, 16>;
   return [live = std::make_shared<Live>(), random = std::minstd_rand()]() mutable {
     auto& slot = (*live)[random() % live->size()];
     slot.reset();
-    slot.reset(std::malloc(std::size_t{64} << (random() % 13)));
-    if (!slot) {
-      throw std::bad_alloc();
-    }
+    slot = heap_block(std::size_t{64} << (random() % 13));
     *static_cast<volatile char*>(slot.get()) = 1;
   };
 }

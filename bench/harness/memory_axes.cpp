@@ -20,7 +20,7 @@ Axis slice_axis() {
 MemoryOptions memory_options(const Case& chosen, std::size_t limit_bytes) {
   const auto has = [&](std::string_view axis) { return chosen.question().find_axis(axis) != nullptr; };
   MemoryOptions options{.source = has("source") ? chosen.choice<Source>("source") : Source::mmap,
-                        .pages = has("pages") ? chosen.choice<Pages>("pages") : Pages::small,
+                        .pages = has("pages") ? chosen.choice<Pages>("pages") : Pages::system,
                         .strategy = has("strategy") ? chosen.choice<Strategy>("strategy") : Strategy::direct};
   // A cache rounds a block up by at most a quarter.
   options.limit_bytes = saturated_product((limit_bytes / 4) + 1, 5);

@@ -1,6 +1,7 @@
 // The axes that choose the library's memory options, and the proofs that go with them.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
 #include "harness/axis.hpp"
@@ -31,6 +32,16 @@ struct Resident {
   std::optional<std::uint64_t> lazy_bytes;
 
   static Resident now();
+
+  /// Those that the kernel cannot simply take. A kernel that reports no lazily freed pages counts them in.
+  std::optional<std::uint64_t> firm_bytes() const {
+    return bytes ? std::optional(*bytes - std::min(*bytes, lazy_bytes.value_or(0))) : std::nullopt;
+  }
 };
+
+/// How far a size has grown, which is 0 if it has shrunk.
+inline std::optional<double> growth(std::optional<std::uint64_t> before, std::optional<std::uint64_t> after) {
+  return change(before, before && after ? std::optional(std::max(*before, *after)) : std::nullopt);
+}
 
 }  // namespace vmcost::bench

@@ -1,0 +1,146 @@
+// A mix of sizes is freed around a few survivors, and resident memory stays high. Is that a leak or a delay?
+// What idling returns was a delay; what only a purge returns is the allocator's choice; the rest, beyond the survivors,
+// is fragmentation. The control has no survivors.
+#include <cstring>
+#include <random>
+#include <thread>
+
+#include <benchmark/benchmark.h>
+
+#include "harness/crew.hpp"
+#include "harness/heap_block.hpp"
+#include "harness/memory_axes.hpp"
+#include "harness/question.hpp"
+#include "vmcost/memory/allocator.hpp"
+
+namespace vmcost::bench {
+namespace {
+
+struct Slot {
+  std::size_t size;
+  bool survives = false;
+  HeapBlock block;
+};
+
+/// The same for every run: sizes from 64 B to 256 KiB, as many in each doubling, with the survivors evenly spaced.
+std::vector<Slot> plan_mix(std::size_t total, std::size_t survivors) {
+  std::minstd_rand random;
+  std::vector<Slot> slots;
+  for (std::size_t left = total; left > 0; left -= slots.back().size) {
+    const std::size_t least = std::size_t{64} << (random() % 12);
+    slots.push_back({std::min(left, least + (random() % least))});
+  }
+  survivors = std::min(survivors, slots.size());
+  for (std::size_t i = 1; i <= survivors; ++i) {
+    slots[(i * slots.size() / survivors) - 1].survives = true;
+  }
+  return slots;
+}
+
+class Retention final : public Experiment {
+ public:
+  static Question question() {
+    return {
+        .name = "release/retention",
+        .position = 2,
+        .summary = "What an allocator still holds after a mix of sizes is freed: at once, after idling, after a purge",
+        .real_time = "the frees",
+        .axes = {size_axis("size", "the mix, in all"), count_axis("survivors", "blocks that stay allocated", 0),
+                 choice_axis(
+                     "activity", "what the thread does while idle",
+                     {{"none", "sleeps"},
+                      {"light", "a few small allocations each millisecond, which drive an allocator's timers"}}),
+                 duration_axis("idle", "the wait before the second look")},
+        .counters = {{"live_bytes", "the survivors"},
+                     {"held_bytes", "the growth in resident memory right after the frees, lazily freed pages aside"},
+                     {"idle_held_bytes", "the same after idling"},
+                     {"purged_held_bytes", "the same after a forced purge"},
+                     {"lazy_free_bytes", "what is also resident right after the frees, but the kernel may take"},
+                     {"idle_lazy_free_bytes", "the same after idling"},
+                     {"purged_lazy_free_bytes", "the same after a forced purge"},
+                     {"purge_ns", "the forced purge"}},
+        .key_counters = {"idle_held_bytes", "purged_held_bytes"},
+        .quick = {{"size=32MiB survivors=0,16 activity=light idle=10ms"}},
+        .full = {{"size=256MiB survivors=0,16,256 activity=none,light idle=100ms"},
+                 {"size=256MiB survivors=16 activity=none,light idle=2s"}},
+        .needs =
+            [](const Case& c) {
+              return Needs{.bytes = saturated_product(c.size("size"), 2),
+                           .sample_time = c.duration("idle"),
+                           .uses_allocator = true};
+            },
+    };
+  }
+
+  explicit Retention(const Case& c)
+      : slots_(plan_mix(c.size("size"), c.count("survivors"))),
+        idle_(c.duration("idle")),
+        active_(c.is("activity", "light")) {
+    crew_.each([](std::size_t) { purge_allocator(); });
+    at_start_ = Resident::now();
+  }
+
+  // One thread does it all, since an allocator's caches and timers belong to the thread.
+  void take(Sample& sample) override {
+    crew_.each([&](std::size_t) {
+      std::size_t live = 0;
+      for (Slot& slot : slots_) {
+        fill(slot);
+        live += slot.survives ? slot.size : 0;
+      }
+      sample.set("live_bytes", live);
+      sample.time = time_of([&] { free_all(false); });
+      look(sample, "");
+      idle();
+      look(sample, "idle_");
+      sample.set("purge_ns", time_of(purge_allocator));
+      look(sample, "purged_");
+      free_all(true);
+      purge_allocator();
+    });
+  }
+
+ private:
+  static void fill(Slot& slot) {
+    slot.block = heap_block(slot.size);
+    benchmark::DoNotOptimize(std::memset(slot.block.get(), 1, slot.size));
+  }
+
+  void free_all(bool survivors_too) {
+    for (Slot& slot : slots_) {
+      if (survivors_too || !slot.survives) {
+        slot.block.reset();
+      }
+    }
+  }
+
+  void idle() const {
+    const TimePoint end = Clock::now() + idle_;
+    while (active_ && Clock::now() < end) {
+      for (std::size_t size = 64; size <= 65536; size *= 2) {
+        Slot passing{size};
+        fill(passing);
+      }
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    std::this_thread::sleep_until(end);
+  }
+
+  void look(Sample& sample, const std::string& when) const {
+    const Resident now = Resident::now();
+    sample.set(when + "held_bytes", growth(at_start_.firm_bytes(), now.firm_bytes()));
+    sample.set(when + "lazy_free_bytes", now.lazy_bytes);
+  }
+
+  Placement placement_{1, 0};
+  std::vector<Slot> slots_;
+  std::chrono::nanoseconds idle_;
+  bool active_;
+  Crew crew_{placement_};
+  Resident at_start_;
+};
+
+const Registration<Retention> registration;
+
+}  // namespace
+}  // namespace vmcost::bench

@@ -1,0 +1,108 @@
+// Allocate, touch, free and repeat. Above some size an allocator hands each block back to the kernel, and then every
+// cycle pays for its faults again and interrupts every busy sibling. `pool` is the remedy, and the control.
+#include <algorithm>
+#include <deque>
+
+#include "harness/bystander.hpp"
+#include "harness/crew.hpp"
+#include "harness/interrupt_meter.hpp"
+#include "harness/memory_axes.hpp"
+#include "harness/question.hpp"
+#include "vmcost/memory/resource.hpp"
+
+namespace vmcost::bench {
+namespace {
+
+class Reuse final : public Experiment {
+ public:
+  static Question question() {
+    return {
+        .name = "release/reuse",
+        .position = 1,
+        .summary = "What a cycle of allocating, touching and freeing costs, by size",
+        .real_time = "one cycle",
+        .axes = {source_axis(), strategy_axis(),
+                 choice_axis(
+                     "free_on", "the thread that frees",
+                     {{"same", "the one that allocated"}, {"other", "another, in turn; the hand-over is not timed"}}),
+                 count_axis("siblings", "other threads, busy computing", 0), size_axis("size", "the block")},
+        .counters = std::vector<Counter>{{"faults", "page faults a cycle"},
+                                         {"free_ns", "the part of a cycle spent in the free"},
+                                         {"kept_bytes", "the growth in resident memory, with no block live"},
+                                         Placement::counter()} +
+                    InterruptMeter::counters(),
+        .key_counters = {"faults", "kept_bytes"},
+        .quick = {{"source=heap strategy=direct free_on=same siblings=1 size=8MiB", true},
+                  {"source=heap strategy=direct free_on=same siblings=1 size=4MiB,32MiB"},
+                  {"source=heap strategy=direct free_on=other siblings=1 size=4MiB"},
+                  {"source=heap strategy=pool free_on=same siblings=1 size=32MiB"}},
+        .full = {{"source=heap strategy=direct,pool free_on=same,other siblings=1 "
+                  "size=64KiB,256KiB,1MiB,4MiB,7MiB,8MiB,16MiB,24MiB,32MiB,64MiB"},
+                 {"source=heap,mmap strategy=direct,lazy,pool free_on=same siblings=0,1,3 size=1MiB,32MiB"}},
+        .needs =
+            [](const Case& c) {
+              // An allocator may hold an earlier block or two, and `deferred` one more.
+              return Needs{.bytes = saturated_product(c.size("size"), 3),
+                           .threads = std::max(c.count("siblings"), c.count("siblings") + 2),
+                           .uses_allocator = memory_options(c, 0).source == Source::heap};
+            },
+        .default_time = std::chrono::milliseconds(40),
+    };
+  }
+
+  explicit Reuse(const Case& c)
+      : placement_(1, c.count("siblings")), size_(c.size("size")), memory_(memory_options(c, size_)) {
+    for (std::size_t i = 0; i < c.count("siblings"); ++i) {
+      siblings_.emplace_back(placement_.watcher_cpu(i), [] {});
+    }
+    if (c.is("free_on", "other")) {
+      other_.emplace(placement_.caller_cpu(1));
+    }
+    // A thread's first allocation sets up its arena, which is no part of what a cycle keeps.
+    crew_.each([](std::size_t) { Buffer(1).release(); });
+    at_start_ = Resident::now();
+  }
+
+  void take(Sample& sample) override {
+    // Enough cycles to average out an allocator that trims only now and then.
+    const std::size_t cycles = std::clamp<std::size_t>((std::size_t{16} << 20) / size_, 1, 64);
+    std::ranges::for_each(siblings_, &Bystander::wake);
+    const InterruptMeter interrupts(placement_);
+    Nanoseconds filling{};
+    Nanoseconds freeing{};
+    const Race race = crew_.race([&](std::size_t) {
+      for (std::size_t i = 0; i < cycles; ++i) {
+        Buffer buffer;
+        filling += time_of([&] { PretouchJob((buffer = memory_.acquire(size_)).bytes(), Pretouch::store).work(); });
+        const auto free = [&] { freeing += time_of([&] { buffer.release(); }); };
+        other_ ? other_->run(free) : free();
+      }
+    });
+    memory_.drain();
+    interrupts.record(sample, cycles);
+    for (Bystander& sibling : siblings_) {
+      sibling.close(Clock::now());
+      sibling.finish();
+    }
+
+    sample.time = (filling + freeing) / cycles;
+    sample.set("free_ns", freeing / cycles);
+    sample.set("faults", race.faults ? std::optional(*race.faults / static_cast<double>(cycles)) : std::nullopt);
+    sample.set("kept_bytes", growth(at_start_.bytes, Resident::now().bytes));
+    sample.set("oversubscribed", placement_.oversubscribed());
+  }
+
+ private:
+  Placement placement_;
+  std::size_t size_;
+  MemoryResource memory_;
+  Crew crew_{placement_};
+  std::optional<Worker> other_;
+  std::deque<Bystander> siblings_;
+  Resident at_start_;
+};
+
+const Registration<Reuse> registration;
+
+}  // namespace
+}  // namespace vmcost::bench
