@@ -7,6 +7,7 @@
 #include "support/units.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
+#include "tool/report/publish.hpp"
 #include "tool/results/case_name.hpp"
 #include "tool/runner/programs.hpp"
 #include "tool/runner/result_folder.hpp"
@@ -104,6 +105,14 @@ void print_files(const std::vector<Run>& runs, const ResultFolder& folder) {
   }
 }
 
+/// A run that measured nothing leaves an earlier run's page alone.
+void publish_report(const std::vector<Run>& runs, const ResultFolder& folder) {
+  if (count_cases(runs, Status::measured) > 0) {
+    std::cout << '\n';
+    publish(make_report(runs, {}, ""), folder.path() / "report.html", std::cout);
+  }
+}
+
 class RunCommand : public Command {
  public:
   Help help() const override {
@@ -112,7 +121,7 @@ class RunCommand : public Command {
             .details =
                 "Runs each selected case under each allocator, in a fresh process for every round. It prints the "
                 "allocators side by side and writes DIR/LABEL.json for each, in Google Benchmark's format, with the "
-                "rounds as repetitions.\n\n"
+                "rounds as repetitions. It ends with the findings, and writes them with plots to DIR/report.html.\n\n"
                 "A case that crashes or hangs is reported, and the others go on. Ctrl-C keeps what was finished.",
             .examples = {
                 {"vmcost run", "The quick profile under glibc, jemalloc and mimalloc."},
@@ -160,6 +169,7 @@ class RunCommand : public Command {
     std::cerr << '\n';
     std::cout << run_summary(plan, runs) << '\n';
     print_files(runs, folder);
+    publish_report(runs, folder);
     if (support::interrupted()) {
       return ExitCode::failed;
     }

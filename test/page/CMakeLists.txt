@@ -1,0 +1,8 @@
+# Opens reports in headless Chromium. Debian's Selenium belongs to the system's Python.
+if(TARGET vmcost_command)
+  find_program(VMCOST_SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED)
+  add_test(NAME Page.WorksInABrowser
+           COMMAND "${VMCOST_SYSTEM_PYTHON}" -B "${CMAKE_CURRENT_SOURCE_DIR}/page_test.py" --verbose)
+  set_tests_properties(Page.WorksInABrowser PROPERTIES
+                       ENVIRONMENT "VMCOST=$<TARGET_FILE:vmcost_command>" LABELS page TIMEOUT 600)
+endif()

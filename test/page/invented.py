@@ -1,0 +1,68 @@
+"""Result files made up for the page's tests. No figure here was measured."""
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+SUFFIX = '/iterations:1/manual_time'
+
+
+def rounds(name: str, **metrics: float) -> list[Json]:
+    """Five repetitions, whose times wobble."""
+    noise = random.Random(name + repr(metrics))
+    return [{'name': name, 'run_name': name, 'run_type': 'iteration', 'repetition_index': index, 'time_unit': 'ns',
+             **{key: value * noise.uniform(0.9, 1.1) if key.endswith(('_ns', '_time')) else value
+                for key, value in metrics.items()}}
+            for index in range(5)]
+
+
+def write(file: Path, rows: list[Json], **context: Any) -> Path:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(json.dumps({'context': {'date': '2025-03-01T10:00:00Z', **context}, 'benchmarks': rows}))
+    return file
+
+
+def suite(file: Path, label: str, stalls: bool, **context: Any) -> Path:
+    """A little of each family, under an allocator whose free does or does not stall others."""
+    rows: list[Json] = []
+    traces: list[Json] = []
+    for strategy in ('direct', 'purge_first'):
+        for size in (16, 64, 256):
+            name = (f'release/stall/source:heap/strategy:{strategy}/bystander:mmap/pages:small/size:{size}MiB/threads:1'
+                    + SUFFIX)
+            call = size * 4e4
+            stall = call if stalls and strategy == 'direct' else 1e5
+            rows += rounds(name, real_time=call, stall_max_ns=stall, idle_stall_max_ns=2e4, returned_ratio=1)
+            traces.append({'name': name, 'span_ns': call, 'release_ns': call, 'drain_ns': 0,
+                           'latency_ns': [3e3, stall, stall, 4e3], 'idle_latency_ns': [3e3, 2e4, 2e3, 4e3]})
+    for method, time, backed in (('read', 1e7, 0), ('store', 3e7, 1), ('auto', 2e7, 1)):
+        first_write = 1e6 if backed else 4e7
+        rows += rounds(f'pretouch/touch/source:mmap/method:{method}/pages:small/size:64MiB/threads:1' + SUFFIX,
+                       real_time=time, backed_ratio=backed, first_write_ns=first_write, total_ns=time + first_write)
+    for method, time in (('local', 10), ('private_expedited', 2e3), ('global', 1e7)):
+        rows += rounds(f'fence/cost/method:{method}/peers:1/peer_state:running/threads:1' + SUFFIX,
+                       real_time=time, peer_cost_ns=1e3 if method == 'private_expedited' else 0)
+        rows += rounds(f'fence/litmus/method:{method}' + SUFFIX, real_time=time, trials=1000,
+                       violations=9 if method == 'local' else 0, conclusive=int(method != 'global'))
+    skipped = [{'name': 'release/stall/size:1TiB' + SUFFIX, 'reason': 'needs 1 TiB'}]
+    return write(file, rows, vmcost_format='1', allocator_label=label, allocator_spec=label, traces=traces,
+                 skipped=skipped, **context)
+
+
+def history(folder: Path) -> Path:
+    """Twenty runs of another program, which slows down in the fifteenth."""
+    for day in range(1, 21):
+        rows = rounds('BM_copy/64', real_time=(100 if day < 15 else 150) + day % 3)
+        write(folder / f'{day}.json', rows, date=f'2025-03-{day:02}T10:00:00Z', executable='./bench',
+              compiler='old' if day < 15 else 'new')
+    return folder
+
+
+def comparisons(file: Path) -> Path:
+    outcomes = [('BM_a', 1.5, [1.4, 1.6], 'worse'), ('BM_b', 0.5, [0.4, 0.6], 'better'),
+                ('BM_c', 1.1, [0.7, None], 'inconclusive'), ('BM_d', None, [None, None], 'missing')]
+    file.write_text(json.dumps({'comparisons': [
+        {'name': name, 'metric': 'real_time', 'baseline': 'old', 'candidate': 'new', 'ratio': ratio, 'ci': interval,
+         'verdict': verdict} for name, ratio, interval, verdict in outcomes]}))
+    return file

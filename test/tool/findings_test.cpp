@@ -1,0 +1,222 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gmock/gmock.h>
+
+#include "tool/findings/finding.hpp"
+#include "tool/invented_runs.hpp"
+#include "vmcost/memory/resource.hpp"
+#include "vmcost/sync/attached_thread.hpp"
+#include "vmcost/sync/card_table.hpp"
+
+// The text of a statement that the compiler has checked against the library, so that no advice names a call that is
+// gone.
+#define COMPILED(...)                                                                                                 \
+  (static_cast<void>([]([[maybe_unused]] std::span<std::byte> bytes, [[maybe_unused]] std::span<std::byte> heap,      \
+                        [[maybe_unused]] std::size_t size, [[maybe_unused]] AttachedThread& thread) { __VA_ARGS__ }), \
+   #__VA_ARGS__)
+
+namespace vmcost::tool {
+namespace {
+
+using invented::about;
+using invented::measured;
+using invented::run_of;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+
+Finding finding_on(std::string_view topic, const std::vector<Run>& runs) {
+  std::vector<NamedRun> named;
+  named.reserve(runs.size());
+  for (const Run& run : runs) {
+    named.push_back({run.label(), &run});
+  }
+  const std::vector<Finding> findings = findings_of(named);
+  const auto found = std::ranges::find(findings, topic, &Finding::topic);
+  return found == findings.end() ? Finding() : *found;
+}
+
+Finding finding_on(std::string_view topic, std::vector<Case> cases) {
+  return finding_on(topic, std::vector{run_of("glibc", std::move(cases))});
+}
+
+std::string details(const Finding& finding) { return fmt::to_string(fmt::join(finding.details, "\n")); }
+
+Case release(std::string_view strategy, double call, double stall, double returned = 1, double spread = 0.04) {
+  return measured(
+      fmt::format("release/stall/source:heap/strategy:{}/bystander:mmap/pages:small/size:1GiB/threads:1", strategy),
+      {{"real_time", about(call)},
+       {"stall_max_ns", about(stall, spread)},
+       {"idle_stall_max_ns", about(5e4, spread)},
+       {"returned_ratio", about(returned, 0)}});
+}
+
+Case with(Case entry, const std::string& metric, std::vector<double> rounds) {
+  entry.metrics[metric].values = std::move(rounds);
+  return entry;
+}
+
+TEST(Findings, NameTheAllocatorsThatStallAndTheOneThatDoesNot) {
+  const Finding finding = finding_on(
+      "Allocators", {run_of("one", {release("direct", 5e7, 5e7)}), run_of("two", {release("direct", 1e8, 1e6)})});
+  EXPECT_EQ(finding.headline, "Under one, freeing 1GiB stalls another thread's mmap.");
+  EXPECT_THAT(details(finding), HasSubstr("one: stall 50.0 ms (48.0 to 52.0 ms), 1000× ("));
+  EXPECT_THAT(finding.advice, HasSubstr("two returns the memory with a stall 50× smaller"));
+  EXPECT_THAT(finding.advice, HasSubstr("2.0× as long"));
+  EXPECT_THAT(finding.code, HasSubstr("--allocator one,two"));
+  EXPECT_EQ(finding.evidence.size(), 2);
+}
+
+TEST(Findings, NeverPraiseAnAllocatorThatFreesNothing) {
+  Case unknown = release("direct", 4e3, 5e4);
+  unknown.metrics.erase("returned_ratio");
+  const Finding finding =
+      finding_on("Allocators", {run_of("one", {release("direct", 5e7, 5e7)}),
+                                run_of("hoarder", {release("direct", 4e3, 5e4, 0)}), run_of("unknown", {unknown})});
+  EXPECT_THAT(finding.advice, IsEmpty());
+  EXPECT_THAT(details(finding), HasSubstr("returns only 0% of the memory"));
+}
+
+TEST(Findings, ClaimNoStallThatIsWithinNoiseOrSeenOnce) {
+  EXPECT_THAT(finding_on("Allocators", {release("direct", 2e5, 2e5, 1, 0.9)}).headline, HasSubstr("cannot tell"));
+  const Case once = with(with(release("direct", 5e7, 0), "stall_max_ns", {5e7}), "idle_stall_max_ns", {5e4});
+  EXPECT_THAT(finding_on("Allocators", {once}).headline, HasSubstr("cannot tell"));
+}
+
+TEST(Findings, JudgeNoStallWhereThreadsOutnumberCpus) {
+  const std::vector cases{with(release("direct", 5e7, 5e7), "oversubscribed", {1}),
+                          with(release("purge_first", 5e7, 1e5), "oversubscribed", {1})};
+  EXPECT_THAT(finding_on("Allocators", cases).headline, HasSubstr("cannot be judged"));
+  EXPECT_THAT(finding_on("Release strategies", cases).headline, IsEmpty());
+}
+
+TEST(Findings, RestOnNoFailedCase) {
+  Case failed = release("direct", 5e7, 5e7);
+  failed.status = Status::error;
+  EXPECT_THAT(finding_on("Allocators", {failed}).headline, IsEmpty());
+}
+
+TEST(Findings, GiveTheCureWithItsPrice) {
+  const Finding finding = finding_on("Release strategies", {release("direct", 5e7, 5e7), release("lazy", 1e6, 5e4, 0),
+                                                            release("purge_first", 8e7, 5e5)});
+  EXPECT_THAT(finding.headline, testing::StartsWith("purge_first cuts the stall"));
+  EXPECT_THAT(details(finding), HasSubstr("100× smaller"));
+  EXPECT_THAT(details(finding), HasSubstr("1.60× as long"));
+  EXPECT_THAT(details(finding), HasSubstr("100% of the memory stays resident"));
+  EXPECT_EQ(finding.code, COMPILED(vmcost::MemoryResource memory({.strategy = vmcost::Strategy::purge_first});));
+}
+
+TEST(Findings, RecommendNoStrategyThatDidNotWorkHere) {
+  const Finding finding =
+      finding_on("Release strategies", {release("direct", 5e7, 5e7), release("purge_first", 5e7, 4e7)});
+  EXPECT_THAT(finding.headline, testing::StartsWith("No strategy"));
+  EXPECT_THAT(finding.code, IsEmpty());
+}
+
+Case touch(std::string_view method, int threads, double time, double backed = 1) {
+  return measured(
+      fmt::format("pretouch/touch/source:mmap/method:{}/pages:small/size:64MiB/threads:{}", method, threads),
+      {{"real_time", about(time)}, {"backed_ratio", about(backed, 0)}, {"first_write_ns", about(4e7)}});
+}
+
+TEST(Findings, RecommendOnlyAPretouchThatBacksTheMemory) {
+  const Finding finding =
+      finding_on("Pretouch", {touch("read", 1, 1e6, 0), touch("store", 1, 3e7), touch("populate_write", 2, 1e7),
+                              touch("auto", 2, 1.02e7), with(touch("memset", 1, 1e5), "prebacked_ratio", {1})});
+  EXPECT_EQ(finding.code, COMPILED(vmcost::pretouch(bytes, vmcost::Pretouch::automatic, 2);));
+  EXPECT_THAT(details(finding), HasSubstr("Reading is no pretouch: it backs 0%"));
+  EXPECT_THAT(details(finding), HasSubstr("Not clearly slower: populate_write on 2 threads."));
+}
+
+TEST(Findings, PreferAnotherPretouchWhereAutoIsClearlySlower) {
+  const std::string call = COMPILED(
+      vmcost::Buffer buffer(size, {.source = vmcost::Source::mmap, .pretouch = vmcost::Pretouch::map_populate}););
+  EXPECT_EQ(finding_on("Pretouch", {touch("auto", 1, 2e7), touch("map_populate", 1, 1e7)}).code, call);
+}
+
+Case race(const std::string& name, const std::string& faults, double count, double conclusive = 1) {
+  return measured(name, {{"real_time", about(100)},
+                         {"trials", about(1000, 0)},
+                         {faults, {0, 0, count, 0, 0}},
+                         {"conclusive", about(conclusive, 0)}});
+}
+
+Case litmus(const std::string& method, double violations, double conclusive = 1) {
+  return race("fence/litmus/method:" + method, "violations", violations, conclusive);
+}
+
+TEST(Findings, CallAFenceSoundOnlyOnConclusiveTrials) {
+  const Finding finding =
+      finding_on("Fences", {litmus("local", 7), litmus("private_expedited", 0), litmus("global", 0, 0)});
+  EXPECT_THAT(details(finding), HasSubstr("local (7 in 5000 trials)"));
+  EXPECT_THAT(details(finding), HasSubstr("No ordering violations with private_expedited, in"));
+  EXPECT_THAT(details(finding), HasSubstr("Inconclusive for global"));
+  EXPECT_EQ(finding.code, COMPILED(vmcost::AsymmetricFence fence;));
+  EXPECT_THAT(finding_on("Fences", {litmus("private_expedited", 0, 0)}).code, IsEmpty());
+}
+
+TEST(Findings, OneViolationInOneRunCondemnsAFence) {
+  const Finding finding =
+      finding_on("Fences", {run_of("one", {litmus("mprotect", 0)}), run_of("two", {litmus("mprotect", 1)})});
+  EXPECT_THAT(finding.headline, testing::StartsWith("mprotect failed"));
+}
+
+TEST(Findings, QuoteNoFenceCostWithoutARunningPeer) {
+  const auto cost = [](std::string_view peers, double time) {
+    return measured(fmt::format("fence/cost/method:signal/{}/threads:1", peers), {{"real_time", about(time)}});
+  };
+  const Finding finding =
+      finding_on("Fences", {cost("peers:0/peer_state:running", 111), cost("peers:1/peer_state:sleeping", 222),
+                            cost("peers:1/peer_state:running", 333)});
+  EXPECT_THAT(finding.headline, HasSubstr("not tested"));
+  EXPECT_THAT(details(finding), HasSubstr("signal 333 ns"));
+}
+
+TEST(Findings, RecommendTheGlobalBarrierIfItIsCheaperAndSafe) {
+  const auto cards = [](double conclusive) {
+    return finding_on(
+        "Card marking",
+        {race("fence/card_race/barrier:conditional_global", "lost_updates", 0, conclusive),
+         measured("fence/card_mark/barrier:conditional_global/batch:1024", {{"real_time", about(2)}}),
+         measured("fence/card_mark/barrier:conditional_storeload/batch:1024", {{"real_time", about(20)}})});
+  };
+  EXPECT_EQ(cards(1).code, COMPILED(vmcost::CardTable<vmcost::WriteBarrier::conditional_global> cards(heap);));
+  EXPECT_THAT(cards(0).code, IsEmpty());
+}
+
+TEST(Findings, ExplainTheFreeze) {
+  const auto freeze = [](std::string_view state, double stall) {
+    Case entry = release("direct", 5e7, stall);
+    entry.name =
+        fmt::format("handshake/freeze/release_state:{}/source:heap/strategy:direct/size:1GiB/threads:1", state);
+    return entry;
+  };
+  EXPECT_EQ(finding_on("Safepoints", {freeze("managed", 5e7), freeze("native", 1e5)}).code,
+            COMPILED(vmcost::StateScope native(thread, vmcost::ThreadState::native);));
+  EXPECT_THAT(finding_on("Safepoints", {freeze("managed", 5e4)}).headline, IsEmpty());
+}
+
+TEST(Findings, RecommendDeferringOnlyIfTheControlFailed) {
+  const auto suspend = [](double violations) {
+    return finding_on("Suspension", {race("handshake/suspend/critical:ignored/hold:1ms", "violations", violations),
+                                     race("handshake/suspend/critical:deferred/hold:1ms", "violations", 0)});
+  };
+  EXPECT_EQ(suspend(9).code, COMPILED(vmcost::CriticalRegion region(thread);));
+  EXPECT_THAT(suspend(0).headline, IsEmpty());
+}
+
+TEST(Findings, OfOtherBenchmarksSayWhenTheNoiseIsUnknown) {
+  const Finding finding =
+      finding_on("Overview", {measured("BM_a", {{"real_time", {10}}}), measured("BM_b", {{"real_time", {2e6}}})});
+  EXPECT_THAT(finding.headline, HasSubstr("10.0 ns to 2.00 ms"));
+  EXPECT_THAT(details(finding), HasSubstr("the noise is unknown"));
+}
+
+TEST(Findings, StayTextInATerminal) {
+  const Finding finding = finding_on("Allocators", {run_of("a\x1b[2J\nb", {release("direct", 5e7, 5e7)})});
+  EXPECT_THAT(finding_text(finding), HasSubstr(R"(a\x1b[2J\x0ab)"));
+  EXPECT_THAT(finding_text(finding), Not(HasSubstr("\x1b")));
+}
+
+}  // namespace
+}  // namespace vmcost::tool
