@@ -6,28 +6,29 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each layer, with the layers directly below it. A file may include its own layer and any below, however far.
-BELOW = {
+BELOW: dict[str, list[str]] = {
     "base": [],
     "os": ["base"],
     "memory": ["os"],
     "sync": ["os"],
     "support": ["memory", "sync"],
     "harness": ["support"],
+    "probe": ["memory"],
     "tool/stats": ["support"],
     "tool/results": ["tool/stats"],
-    "tool": ["tool/results"],
+    "tool": ["tool/results", "probe"],
     "tool/commands": ["tool"],
 }
 LIBRARY = {"base", "os", "memory", "sync"}
-DEPENDENCIES = ("benchmark/", "fmt/", "nlohmann/", "CLI/", "boost/", "gtest/", "gmock/", "urcu", "jemalloc/", "mimalloc")
+DEPENDENCIES = ("benchmark/", "fmt/", "nlohmann/", "CLI/", "boost/", "gtest/", "urcu", "jemalloc/", "mimalloc")
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
 
 def layer_of(file: Path) -> str:
     """The layer of a path below the root. Each benchmark family is one, above the harness."""
     folders = file.parts[2:-1] if file.parts[0] == "include" else file.parts[1:-1]
-    if file == Path("src/tool/main.cpp"):
-        return "tool/commands"
+    if file.name == "main.cpp":
+        return "tool/commands" if folders == ("tool",) else "main"
     if "/".join(folders[:2]) in BELOW:
         return "/".join(folders[:2])
     return folders[0] if folders else "base"

@@ -180,6 +180,7 @@ void Process::start_child(const ProcessSpec& spec) {
   std::vector<std::string> variables = changed_environment(spec.environment);
   const std::vector<char*> argv = pointers_to(words);
   const std::vector<char*> envp = pointers_to(variables);
+  const File no_input = make_pipe().reader;
   Pipe out = make_pipe();
   Pipe err = make_pipe();
   Pipe failure = make_pipe();
@@ -188,7 +189,7 @@ void Process::start_child(const ProcessSpec& spec) {
   child_ = fork_with_signals_blocked();
   if (child_ == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (setpgid(0, guardian_) == 0 && getppid() == parent && dup2(open("/dev/null", O_RDONLY), STDIN_FILENO) >= 0 &&
+    if (setpgid(0, guardian_) == 0 && getppid() == parent && dup2(no_input.descriptor(), STDIN_FILENO) >= 0 &&
         dup2(out.writer.descriptor(), STDOUT_FILENO) >= 0 && dup2(err.writer.descriptor(), STDERR_FILENO) >= 0 &&
         (spec.directory.empty() || chdir(spec.directory.c_str()) == 0)) {
       restore_default_signals();

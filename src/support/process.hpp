@@ -41,7 +41,7 @@ struct ProcessResult {
   std::string ending() const;
 };
 
-/// A running program, with /dev/null for input, captured output and default signal handling. It has a process group of
+/// A running program, with empty input, captured output and default signal handling. It has a process group of
 /// its own, which is killed when the program ends, when this object is destroyed, and when the parent dies, even by
 /// SIGKILL. The thread that starts it must outlive it.
 class Process {

@@ -60,14 +60,23 @@ TEST_F(SideBySide, ThreeAllocatorsShareALineWithStallAndMemoryBesideTheTime) {
   use_allocators({"glibc", "jemalloc", "mimalloc"});
   add_releases();
   EXPECT_THAT(text(), ContainsRegex("glibc +jemalloc +mimalloc\n"));
-  EXPECT_THAT(text(), ContainsRegex("\n  threads:1\n"));
-  EXPECT_THAT(text(), ContainsRegex("\nsize:256MiB\n  direct +none( +2.50 ms +1.23 us +100%){3}\n"));
+  EXPECT_THAT(text(), ContainsRegex("\n  size:64MiB  threads:1  .unless stated.\n"));
+  EXPECT_THAT(text(), ContainsRegex("\nwith size:256MiB\n  direct +none( +2.50 ms +1.23 us +100%){3}\n"));
 }
 
 TEST_F(SideBySide, ManyAllocatorsAreStacked) {
   use_allocators({"a", "b", "c", "d", "e"});
   add_releases();
   EXPECT_THAT(text(), ContainsRegex("lazy +compute +64MiB +a +2.50 ms +1.23 us +100%\n +b +2.50 ms"));
+}
+
+TEST_F(SideBySide, AnAxisAtItsDefaultShowsOnlyBesideAnotherValue) {
+  use_allocators({"a"});
+  question.axes.push_back({.name = "slice", .default_value = "16MiB"});
+  add("strategy:direct", {{"real_time", {5}}});
+  EXPECT_THAT(text(), Not(HasSubstr("slice")));
+  add("strategy:direct/slice:2MiB", {{"real_time", {5}}});
+  EXPECT_THAT(text(), ContainsRegex("slice +time\n  16MiB [^\n]*\n  2MiB "));
 }
 
 TEST_F(SideBySide, WhatWasNotMeasuredIsNeverANumber) {

@@ -1,5 +1,5 @@
-// What a command of `vmcost` declares. To add one, write a file that defines a Command and its factory, and add the
-// factory to table.cpp.
+// What a command of `vmcost` declares. To add one, write a file that defines a Command and its factory, declare the
+// factory below, and add it to table.cpp.
 #pragma once
 
 #include <functional>
@@ -59,6 +59,15 @@ class Command {
   /// Results go to std::cout and progress to std::cerr. Bad input is thrown as InputError.
   virtual support::ExitCode run() = 0;
 };
+
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_list_command();
+std::unique_ptr<Command> make_doctor_command();
+std::unique_ptr<Command> make_ab_command();
+std::unique_ptr<Command> make_compare_command();
+std::unique_ptr<Command> make_trend_command();
+std::unique_ptr<Command> make_report_command();
+std::unique_ptr<Command> make_export_command();
 
 /// Every command, in the order of the help.
 std::vector<std::unique_ptr<Command>> all_commands();

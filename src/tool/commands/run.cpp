@@ -59,7 +59,7 @@ std::vector<Run> measure(const Plan& plan, ResultFolder& folder) {
                   fmt::format("{}  {}", step.lane.label, axes.substr(axes.empty() ? 0 : 1)), step.elapsed, step.left);
   };
   events.failed = [&](const Step& step, const std::string& reason) {
-    progress.say(fmt::format("Failed under {}: {}: {}", step.lane.label, short_name(step.info.name), reason));
+    progress.say(fmt::format("Failed under {}: {}\n  {}", step.lane.label, reason, short_name(step.info.name)));
   };
   // Saving after each round leaves something behind even if the machine or the process is killed.
   events.checkpoint = [&](const std::vector<Run>& runs) {

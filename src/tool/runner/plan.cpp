@@ -40,7 +40,7 @@ std::chrono::duration<double> Plan::estimate() const {
   std::chrono::duration<double> round{};
   for (const Lane& lane : lanes) {
     for (const CaseInfo& info : lane.catalog.cases) {
-      round += info.skipped ? round.zero() : info.estimate;
+      round += info.skipped ? std::chrono::seconds(0) : info.estimate;
     }
   }
   return round * settings.rounds;

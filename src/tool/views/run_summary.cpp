@@ -136,7 +136,7 @@ std::string plan_text(const Plan& plan) {
     text += paragraph(fmt::format("Leaving out {}: {}", left_out.allocator, left_out.reason), 0, 2);
   }
   if (runnable > 0) {
-    text += paragraph(fmt::format("{} of {} under {}: about {}, and up to {} of memory.",
+    text += paragraph(fmt::format("{} of {} under {}: about {}; the largest needs {}.",
                                   counted(plan.settings.rounds, "round"), counted(runnable, "case"), listed(labels),
                                   rough_duration(plan.estimate()),
                                   support::readable_size(static_cast<double>(plan.peak_memory()))));

@@ -84,35 +84,45 @@ void add_cells(Texts& row, const Case* result, const Texts& metrics) {
   row.resize(end);
 }
 
-/// Lays out one question. An axis goes in the heading if it is constant, in a column if there is room, and otherwise
-/// in the captions that divide the table.
+/// Lays out one question. An axis that varies gets a column if there is room. The heading gives the first row's values
+/// of the other axes, and a caption says where the rows below it depart from those.
 class QuestionTable {
  public:
   QuestionTable(const QuestionInfo& question, std::vector<Line> lines, const std::vector<Run>& runs)
       : question_(question), lines_(std::move(lines)), runs_(runs) {
     std::ranges::copy_if(question.key_counters, std::back_inserter(metrics_),
                          [&](const std::string& counter) { return was_reported(counter); });
-    for (const AxisInfo& axis : question.axes) {
-      (distinct_values(axis.name) > 1 ? varying_ : constant_).push_back(axis.name);
-    }
+    choose_layout();
   }
 
   std::string heading() const {
+    const std::string base = settings(lines_.front(), {});
+    const std::string_view proviso = table().captions.empty() ? "" : "  (unless stated)";
     return paragraph(question_.name + ": " + question_.summary, 0, 2) +
-           (constant_.empty() ? "" : paragraph(settings(lines_.front(), constant_), 2));
+           (base.empty() ? "" : paragraph(base + std::string(proviso), 2));
   }
 
   Table table() const {
-    Texts candidates = varying_;
-    std::ranges::stable_sort(candidates, std::greater(), [&](const auto& axis) { return distinct_values(axis); });
-    std::set<std::string> in_columns(candidates.begin(), candidates.begin() + (candidates.empty() ? 0 : 1));
-    const bool stacked = runs_.size() > 1 && natural_width(build(in_columns, false)) > page_width;
-    for (const std::string& axis : candidates) {
-      if (in_columns.insert(axis).second && natural_width(build(in_columns, stacked)) > page_width) {
-        in_columns.erase(axis);
+    Texts captions;
+    std::map<std::string, std::vector<const Line*>> sections;
+    for (const Line& line : lines_) {
+      const std::string caption = settings(line, lines_.front().name);
+      if (!sections.contains(caption)) {
+        captions.push_back(caption);
+      }
+      sections[caption].push_back(&line);
+    }
+
+    Table table{.columns = columns(), .indent = 2};
+    for (const std::string& caption : captions) {
+      if (!caption.empty()) {
+        table.captions[table.rows.size()] = "with " + caption;
+      }
+      for (const Line* line : sections[caption]) {
+        add_rows(table, *line);
       }
     }
-    return build(in_columns, stacked);
+    return table;
   }
 
   Table legend() const {
@@ -145,27 +155,50 @@ class QuestionTable {
     return values.size();
   }
 
-  static std::string settings(const Line& line, const Texts& axes) {
+  void choose_layout() {
+    std::multimap<std::size_t, std::string, std::greater<>> by_variety;
+    for (const AxisInfo& axis : question_.axes) {
+      if (const std::size_t count = distinct_values(axis.name); count > 1) {
+        by_variety.emplace(count, axis.name);
+      }
+    }
+    const auto fits = [&] { return natural_width(table()) <= page_width; };
+    if (!by_variety.empty()) {
+      in_columns_.insert(by_variety.extract(by_variety.begin()).mapped());
+    }
+    stacked_ = runs_.size() > 1 && !fits();
+    for (const auto& [count, axis] : by_variety) {
+      in_columns_.insert(axis);
+      if (!fits()) {
+        in_columns_.erase(axis);
+      }
+    }
+  }
+
+  /// The line's values that have no column, and that `base` does not share.
+  std::string settings(const Line& line, const CaseName& base) const {
     Texts pairs;
-    for (const std::string& axis : axes) {
-      if (const auto value = line.name.find(axis)) {
-        pairs.push_back(axis + ':' + *value);
+    for (const auto& [axis, value] : line.name.axes) {
+      if (!in_columns_.contains(axis) && base.find(axis) != value) {
+        pairs.push_back(fmt::format("{}:{}", axis, value));
       }
     }
     return fmt::to_string(fmt::join(pairs, "  "));
   }
 
-  std::vector<Column> columns(const Texts& axes, bool stacked) const {
+  std::vector<Column> columns() const {
     std::vector<Column> columns;
-    for (const std::string& axis : axes) {
-      columns.push_back({.heading = heading_of(axis)});
+    for (const AxisInfo& axis : question_.axes) {
+      if (in_columns_.contains(axis.name)) {
+        columns.push_back({.heading = axis.name});
+      }
     }
-    if (stacked) {
+    if (stacked_) {
       columns.push_back({.heading = "allocator"});
     }
-    for (std::size_t run = 0; run < (stacked ? 1 : runs_.size()); ++run) {
+    for (std::size_t run = 0; run < (stacked_ ? 1 : runs_.size()); ++run) {
       for (const std::string& metric : metrics_) {
-        columns.push_back({heading_of(metric), Align::right, stacked ? "" : runs_[run].label()});
+        columns.push_back({heading_of(metric), Align::right, stacked_ ? "" : runs_[run].label()});
       }
     }
     if (std::ranges::any_of(lines_, [](const Line& line) { return !signs_of(line).empty(); })) {
@@ -174,57 +207,47 @@ class QuestionTable {
     return columns;
   }
 
-  void add_rows(Table& table, const Line& line, const Texts& axes, bool stacked) const {
+  void add_rows(Table& table, const Line& line) const {
     Texts row;
-    for (const std::string& axis : axes) {
-      row.push_back(line.name.find(axis).value_or(""));
+    for (const AxisInfo& axis : question_.axes) {
+      if (in_columns_.contains(axis.name)) {
+        row.push_back(line.name.find(axis.name).value_or(""));
+      }
     }
     for (std::size_t run = 0; run < runs_.size(); ++run) {
-      if (stacked) {
+      if (stacked_) {
         row.push_back(runs_[run].label());
       }
       add_cells(row, line.results[run], metrics_);
-      if (stacked || run + 1 == runs_.size()) {
+      if (stacked_ || run + 1 == runs_.size()) {
         row.push_back(signs_of(line));
-        table.rows.push_back(std::exchange(row, Texts(axes.size())));
+        table.rows.push_back(std::exchange(row, Texts(in_columns_.size())));
       }
     }
-  }
-
-  Table build(const std::set<std::string>& in_columns, bool stacked) const {
-    Texts column_axes;
-    Texts caption_axes;
-    std::ranges::partition_copy(varying_, std::back_inserter(column_axes), std::back_inserter(caption_axes),
-                                [&](const std::string& axis) { return in_columns.contains(axis); });
-    Texts captions;
-    std::map<std::string, std::vector<const Line*>> sections;
-    for (const Line& line : lines_) {
-      const std::string caption = settings(line, caption_axes);
-      if (!sections.contains(caption)) {
-        captions.push_back(caption);
-      }
-      sections[caption].push_back(&line);
-    }
-
-    Table table{.columns = columns(column_axes, stacked), .indent = 2};
-    for (const std::string& caption : captions) {
-      if (!caption_axes.empty()) {
-        table.captions[table.rows.size()] = caption;
-      }
-      for (const Line* line : sections[caption]) {
-        add_rows(table, *line, column_axes, stacked);
-      }
-    }
-    return table;
   }
 
   const QuestionInfo& question_;
   std::vector<Line> lines_;
   const std::vector<Run>& runs_;
   Texts metrics_{std::string(real_time)};
-  Texts constant_;
-  Texts varying_;
+  std::set<std::string> in_columns_;
+  bool stacked_ = false;
 };
+
+/// An axis that names leave out at its default is shown only if some case departs from it, and then for all.
+void spell_out_defaults(std::vector<Line>& lines, const QuestionInfo& question) {
+  for (const AxisInfo& axis : question.axes) {
+    const auto names_it = [&](const Line& line) { return line.name.find(axis.name).has_value(); };
+    if (std::ranges::none_of(lines, names_it)) {
+      continue;
+    }
+    for (Line& line : lines) {
+      if (!names_it(line)) {
+        line.name.axes.push_back({axis.name, axis.default_value});
+      }
+    }
+  }
+}
 
 }  // namespace
 
@@ -237,11 +260,6 @@ std::string side_by_side(const QuestionInfo& question, const std::vector<CaseInf
       continue;
     }
     Line line{.name = parse_case_name(info.name)};
-    for (const AxisInfo& axis : question.axes) {
-      if (!axis.default_value.empty() && !line.name.find(axis.name)) {
-        line.name.axes.push_back({axis.name, axis.default_value});
-      }
-    }
     for (const Run& run : runs) {
       line.results.push_back(run.find(info.name));
     }
@@ -253,6 +271,7 @@ std::string side_by_side(const QuestionInfo& question, const std::vector<CaseInf
   if (lines.empty()) {
     return "";
   }
+  spell_out_defaults(lines, question);
   const QuestionTable layout(question, std::move(lines), runs);
   std::string text = layout.heading() + '\n' + terminal_table(layout.table()) + '\n' + terminal_table(layout.legend());
   if (!uses_allocator && runs.size() > 1) {

@@ -27,7 +27,7 @@ TEST(CommandLine, EveryCommandHasHelpWithExamplesAndAVersion) {
     const auto help = run_vmcost({name, "--help"});
     EXPECT_THAT(help, exits_with(0));
     EXPECT_THAT(help.out, StartsWith("Usage: vmcost " + name));
-    EXPECT_THAT(help.out, HasSubstr("Examples:\n  vmcost " + name));
+    EXPECT_THAT(help.out, testing::ContainsRegex("Examples:\n.*  vmcost " + name));
     EXPECT_EQ(run_vmcost({"help", name}).out, help.out);
     EXPECT_EQ(run_vmcost({name, "--version"}).out, "vmcost " VMCOST_VERSION "\n");
   }
