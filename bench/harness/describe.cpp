@@ -66,6 +66,9 @@ std::string describe_json(const std::vector<Question>& questions, const Selectio
             {"questions", array_of(questions, question_json)},
             {"cases", array_of(selection.cases, case_json)},
             {"unaccepted", array_of(selection.unaccepted, unaccepted_json)}};
+  if (selection.first_invalid) {
+    json["first_invalid"] = *selection.first_invalid;
+  }
   for (const auto& [key, value] : context) {
     json["context"][key] = value;
   }

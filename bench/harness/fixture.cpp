@@ -2,6 +2,7 @@
 
 #include <benchmark/benchmark.h>
 
+#include "harness/resident.hpp"
 #include "vmcost/error.hpp"
 #include "vmcost/memory/allocator.hpp"
 
@@ -19,6 +20,7 @@ class CaseFixture final : public benchmark::Fixture {
 
   using Fixture::SetUp;
   void SetUp(const benchmark::State& /*state*/) override {
+    Resident::at_start();
     started_ = Clock::now();
     attempt([&] { experiment_ = case_.question().start(case_); });
   }

@@ -52,9 +52,4 @@ void require_promised_pages(Pages pages, std::optional<double> huge_ratio) {
   }
 }
 
-Resident Resident::now() {
-  const auto residency = detail::process_residency();
-  return residency ? Resident{residency->anonymous, residency->lazy_free} : Resident{};
-}
-
 }  // namespace vmcost::bench

@@ -129,10 +129,7 @@ ExitCode run_program(const std::string& program, int argc, char** argv) {
     std::cout << describe_json(questions, selection, flags.sampling, budget, context);
     return ExitCode::done;
   }
-  if (!selection.unaccepted.empty() || selection.cases.empty()) {
-    throw InputError(selection.unaccepted.empty() ? selection.why_empty
-                                                  : "--set: " + selection.unaccepted.front().reason);
-  }
+  require_runnable(selection, flags.request);
   if (flags.list) {
     std::ranges::for_each(selection.cases, [](const auto& entry) { std::cout << entry.chosen.full_name() << '\n'; });
     return ExitCode::done;

@@ -197,27 +197,32 @@ Selection select_cases(const std::vector<Question>& questions, const Request& re
   }
 
   std::map<std::string, std::size_t> places;
-  std::optional<std::string> first_invalid;
   for (Selection::Entry& entry : candidates(questions, request)) {
     if (!filter.accepts(entry.chosen.full_name())) {
       continue;
     }
     if (const auto reason = why_invalid(entry.chosen)) {
-      first_invalid = first_invalid.value_or(*reason);
+      selection.first_invalid = selection.first_invalid.value_or(*reason);
     } else if (const auto [place, is_new] = places.emplace(entry.chosen.name(), selection.cases.size()); is_new) {
       selection.cases.push_back(std::move(entry));
     } else {
       selection.cases[place->second].headline |= entry.headline;
     }
   }
-  if (selection.cases.empty()) {
-    selection.why_empty = first_invalid.value_or(
-        request.filter.empty() ? "no case has these values together"
-                               : fmt::format("the filter '{}' matches no case; --benchmark_list_tests lists them, and "
-                                             "--set or --profile=full gives others",
-                                             request.filter));
-  }
   return selection;
+}
+
+void require_runnable(const Selection& selection, const Request& request) {
+  if (!selection.unaccepted.empty()) {
+    throw InputError("--set: " + selection.unaccepted.front().reason);
+  }
+  if (selection.cases.empty()) {
+    const std::string unmatched = fmt::format(
+        "the filter '{}' matches no case; --benchmark_list_tests lists them, and --set or --profile=full gives others",
+        request.filter);
+    throw InputError(
+        selection.first_invalid.value_or(request.filter.empty() ? "no case has these values together" : unmatched));
+  }
 }
 
 }  // namespace vmcost::bench

@@ -34,11 +34,14 @@ struct Selection {
 
   std::vector<Entry> cases;
   std::vector<Unaccepted> unaccepted;
-  /// Why there are no cases, if there are none.
-  std::string why_empty;
+  /// Why the first combination that was dropped is invalid.
+  std::optional<std::string> first_invalid;
 };
 
 /// The cases point into `questions`. Throws InputError for a bad filter or case name.
 Selection select_cases(const std::vector<Question>& questions, const Request& request);
+
+/// Throws InputError if --set named something that no question has, or no case is left.
+void require_runnable(const Selection& selection, const Request& request);
 
 }  // namespace vmcost::bench

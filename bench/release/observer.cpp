@@ -27,11 +27,11 @@ class Observer final : public Experiment {
                  bystander_axis(), pages_axis(), size_axis("size", "the resident memory, in one mapping")},
         .counters = StallWatch::counters(),
         .key_counters = {"stall_max_ns", "idle_stall_max_ns"},
-        .quick = {{"observer=status,smaps,fork,posix_spawn bystander=mmap pages=small size=64MiB"}},
+        .quick = {{"observer=status,smaps_rollup,fork,posix_spawn bystander=mmap pages=small size=64MiB"}},
         .full = {{"observer=status,maps,smaps,smaps_rollup,fork,posix_spawn bystander=mmap pages=small "
                   "size=64MiB,256MiB,1GiB"},
-                 {"observer=smaps,fork bystander=fault pages=small size=1GiB"},
-                 {"observer=smaps,fork bystander=mmap pages=huge size=1GiB"}},
+                 {"observer=smaps_rollup,fork bystander=fault pages=small size=1GiB"},
+                 {"observer=smaps_rollup,fork bystander=mmap pages=huge size=1GiB"}},
         .needs = [](const Case& c) { return Needs{.bytes = c.size("size")}; },
         .default_time = std::chrono::milliseconds(45),
     };

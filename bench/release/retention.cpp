@@ -1,16 +1,18 @@
 // A mix of sizes is freed around a few survivors, and resident memory stays high. Is that a leak or a delay?
 // What idling returns was a delay; what only a purge returns is the allocator's choice; the rest, beyond the survivors,
 // is fragmentation. The control has no survivors.
+#include <algorithm>
 #include <cstring>
 #include <random>
 #include <thread>
 
 #include <benchmark/benchmark.h>
 
-#include "harness/crew.hpp"
 #include "harness/heap_block.hpp"
-#include "harness/memory_axes.hpp"
+#include "harness/placement.hpp"
 #include "harness/question.hpp"
+#include "harness/resident.hpp"
+#include "harness/worker.hpp"
 #include "vmcost/memory/allocator.hpp"
 
 namespace vmcost::bench {
@@ -52,9 +54,9 @@ class Retention final : public Experiment {
                       {"light", "a few small allocations each millisecond, which drive an allocator's timers"}}),
                  duration_axis("idle", "the wait before the second look")},
         .counters = {{"live_bytes", "the survivors"},
-                     {"held_bytes", "the growth in resident memory right after the frees, lazily freed pages aside"},
-                     {"idle_held_bytes", "the same after idling"},
-                     {"purged_held_bytes", "the same after a forced purge"},
+                     {"held_bytes", "resident memory gained, right after the frees; lazily freed aside"},
+                     {"idle_held_bytes", "what is still held after idling"},
+                     {"purged_held_bytes", "what is still held after a forced purge"},
                      {"lazy_free_bytes", "what is also resident right after the frees, but the kernel may take"},
                      {"idle_lazy_free_bytes", "the same after idling"},
                      {"purged_lazy_free_bytes", "the same after a forced purge"},
@@ -75,26 +77,24 @@ class Retention final : public Experiment {
   explicit Retention(const Case& c)
       : slots_(plan_mix(c.size("size"), c.count("survivors"))),
         idle_(c.duration("idle")),
-        active_(c.is("activity", "light")) {
-    crew_.each([](std::size_t) { purge_allocator(); });
-    at_start_ = Resident::now();
-  }
+        active_(c.is("activity", "light")) {}
 
-  // One thread does it all, since an allocator's caches and timers belong to the thread.
+  // The owner makes every call, since an allocator's caches and timers belong to the thread. This thread takes the
+  // readings, whose allocations would otherwise be survivors too.
   void take(Sample& sample) override {
-    crew_.each([&](std::size_t) {
-      std::size_t live = 0;
-      for (Slot& slot : slots_) {
-        fill(slot);
-        live += slot.survives ? slot.size : 0;
-      }
-      sample.set("live_bytes", live);
+    owner_.run([&] {
+      std::ranges::for_each(slots_, fill);
       sample.time = time_of([&] { free_all(false); });
-      look(sample, "");
-      idle();
-      look(sample, "idle_");
-      sample.set("purge_ns", time_of(purge_allocator));
-      look(sample, "purged_");
+    });
+    look(sample, "");
+    owner_.run([&] { idle(); });
+    look(sample, "idle_");
+    Nanoseconds purge{};
+    owner_.run([&] { purge = time_of(purge_allocator); });
+    look(sample, "purged_");
+    sample.set("purge_ns", purge);
+    sample.set("live_bytes", live_bytes());
+    owner_.run([&] {
       free_all(true);
       purge_allocator();
     });
@@ -114,6 +114,12 @@ class Retention final : public Experiment {
     }
   }
 
+  std::size_t live_bytes() const {
+    std::size_t live = 0;
+    std::ranges::for_each(slots_, [&](const Slot& slot) { live += slot.block ? slot.size : 0; });
+    return live;
+  }
+
   void idle() const {
     const TimePoint end = Clock::now() + idle_;
     while (active_ && Clock::now() < end) {
@@ -126,9 +132,9 @@ class Retention final : public Experiment {
     std::this_thread::sleep_until(end);
   }
 
-  void look(Sample& sample, const std::string& when) const {
+  static void look(Sample& sample, const std::string& when) {
     const Resident now = Resident::now();
-    sample.set(when + "held_bytes", growth(at_start_.firm_bytes(), now.firm_bytes()));
+    sample.set(when + "held_bytes", now.held_bytes());
     sample.set(when + "lazy_free_bytes", now.lazy_bytes);
   }
 
@@ -136,8 +142,7 @@ class Retention final : public Experiment {
   std::vector<Slot> slots_;
   std::chrono::nanoseconds idle_;
   bool active_;
-  Crew crew_{placement_};
-  Resident at_start_;
+  Worker owner_{placement_.caller_cpu(0)};
 };
 
 const Registration<Retention> registration;

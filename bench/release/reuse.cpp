@@ -8,6 +8,7 @@
 #include "harness/interrupt_meter.hpp"
 #include "harness/memory_axes.hpp"
 #include "harness/question.hpp"
+#include "harness/resident.hpp"
 #include "vmcost/memory/resource.hpp"
 
 namespace vmcost::bench {
@@ -26,11 +27,12 @@ class Reuse final : public Experiment {
                      "free_on", "the thread that frees",
                      {{"same", "the one that allocated"}, {"other", "another, in turn; the hand-over is not timed"}}),
                  count_axis("siblings", "other threads, busy computing", 0), size_axis("size", "the block")},
-        .counters = std::vector<Counter>{{"faults", "page faults a cycle"},
-                                         {"free_ns", "the part of a cycle spent in the free"},
-                                         {"kept_bytes", "the growth in resident memory, with no block live"},
-                                         Placement::counter()} +
-                    InterruptMeter::counters(),
+        .counters =
+            std::vector<Counter>{{"faults", "page faults a cycle"},
+                                 {"free_ns", "the part of a cycle spent in the free"},
+                                 {"kept_bytes", "resident memory gained, with no block live; lazily freed aside"},
+                                 Placement::counter()} +
+            InterruptMeter::counters(),
         .key_counters = {"faults", "kept_bytes"},
         .quick = {{"source=heap strategy=direct free_on=same siblings=1 size=8MiB", true},
                   {"source=heap strategy=direct free_on=same siblings=1 size=4MiB,32MiB"},
@@ -58,9 +60,6 @@ class Reuse final : public Experiment {
     if (c.is("free_on", "other")) {
       other_.emplace(placement_.caller_cpu(1));
     }
-    // A thread's first allocation sets up its arena, which is no part of what a cycle keeps.
-    crew_.each([](std::size_t) { Buffer(1).release(); });
-    at_start_ = Resident::now();
   }
 
   void take(Sample& sample) override {
@@ -88,7 +87,7 @@ class Reuse final : public Experiment {
     sample.time = (filling + freeing) / cycles;
     sample.set("free_ns", freeing / cycles);
     sample.set("faults", race.faults ? std::optional(*race.faults / static_cast<double>(cycles)) : std::nullopt);
-    sample.set("kept_bytes", growth(at_start_.bytes, Resident::now().bytes));
+    sample.set("kept_bytes", Resident::now().held_bytes());
     sample.set("oversubscribed", placement_.oversubscribed());
   }
 
@@ -99,7 +98,6 @@ class Reuse final : public Experiment {
   Crew crew_{placement_};
   std::optional<Worker> other_;
   std::deque<Bystander> siblings_;
-  Resident at_start_;
 };
 
 const Registration<Reuse> registration;

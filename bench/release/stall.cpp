@@ -2,6 +2,7 @@
 #include "harness/bystander_work.hpp"
 #include "harness/memory_axes.hpp"
 #include "harness/question.hpp"
+#include "harness/resident.hpp"
 #include "harness/stall_watch.hpp"
 #include "vmcost/memory/resource.hpp"
 
@@ -19,11 +20,11 @@ class Stall final : public Experiment {
         .real_time = "from the barrier to the last caller's return",
         .axes = {source_axis(), strategy_axis(), bystander_axis(), pages_axis(),
                  size_axis("size", "each caller's block"), count_axis("threads", "callers"), slice_axis()},
-        .counters = StallWatch::counters() +
-                    std::vector<Counter>{
-                        {"returned_ratio", "the drop in resident memory after the drain, over the bytes released"},
-                        {"lazy_free_bytes", "what stays resident, but the kernel may take"},
-                        {"huge_ratio", "the share of the blocks that lay in huge pages"}},
+        .counters =
+            StallWatch::counters() +
+            std::vector<Counter>{{"returned_ratio", "the drop in resident memory after the drain, over bytes released"},
+                                 {"lazy_free_bytes", "what stays resident, but the kernel may take"},
+                                 {"huge_ratio", "the share of the blocks that lay in huge pages"}},
         .key_counters = {"stall_max_ns", "returned_ratio"},
         .quick =
             {{"source=heap strategy=direct,purge_first bystander=mmap pages=small size=64MiB threads=1", true},
