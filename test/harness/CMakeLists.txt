@@ -1,0 +1,3 @@
+if(TARGET vmcost_harness)
+  vmcost_test(harness LIBRARIES vmcost_harness)
+endif()

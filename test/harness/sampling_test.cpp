@@ -1,0 +1,60 @@
+#include "harness/sampling.hpp"
+
+#include <gmock/gmock.h>
+
+namespace vmcost::bench {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Sample number n takes 10 ms of a fake clock and measures n. The warm-up is number 0.
+class Sampler : public testing::Test, public Experiment {
+ protected:
+  void take(Sample& sample) override {
+    clock += 10ms;
+    sample.time = Nanoseconds(taken);
+    for (const std::string& counter : counters) {
+      sample.set(counter, taken);
+    }
+    sample.set("unread", std::optional<double>());
+    ++taken;
+  }
+
+  Sample run(const Sampling& sampling, Clock::duration set_up = {}) {
+    clock = TimePoint() + set_up;
+    return sample_case(question, *this, sampling, TimePoint(), [this] { return clock; });
+  }
+
+  Question question{
+      .counters = {{"middle", ""}, {"sum", "", Fold::total}, {"most", "", Fold::maximum}, {"unread", ""}}};
+  std::vector<std::string> counters{"middle", "sum", "most"};
+  TimePoint clock;
+  int taken = 0;
+};
+
+TEST_F(Sampler, DropsTheWarmUpFoldsEachCounterAndOmitsTheUnknown) {
+  const Sample row = run({.samples = 4});
+  EXPECT_EQ(row.time, Nanoseconds(2.5));
+  EXPECT_THAT(row.counters, testing::UnorderedElementsAre(testing::Pair("middle", 2.5), testing::Pair("sum", 10),
+                                                          testing::Pair("most", 4), testing::Pair("samples", 4)));
+}
+
+TEST_F(Sampler, TheBudgetCoversSetUpAndIsNotOverrun) {
+  EXPECT_EQ(run({.time = 105ms}, 30ms).counters.at("samples"), 6);
+  EXPECT_EQ(clock, TimePoint() + 100ms);
+}
+
+TEST_F(Sampler, AMinimumIsTakenHoweverShortTheBudget) { EXPECT_EQ(run({.time = 0ms}).counters.at("samples"), 3); }
+
+TEST_F(Sampler, WarmUpTimeComesOnTop) {
+  run({.time = 50ms, .warm_up = 40ms});
+  EXPECT_EQ(clock, TimePoint() + 90ms);
+}
+
+TEST_F(Sampler, AnUndeclaredCounterIsAnError) {
+  counters.emplace_back("stray");
+  EXPECT_THROW(run({}), std::logic_error);
+}
+
+}  // namespace
+}  // namespace vmcost::bench

@@ -1,0 +1,86 @@
+#include "harness/selection.hpp"
+
+#include <gmock/gmock.h>
+
+#include "support/exit_code.hpp"
+
+namespace vmcost::bench {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+class Selecting : public testing::Test {
+ protected:
+  Selection select(const std::vector<std::string>& settings, Request request = {}) const {
+    for (const std::string& setting : settings) {
+      request.settings.push_back(parse_setting(setting));
+    }
+    return select_cases(questions, request);
+  }
+
+  std::vector<std::string> names(const std::vector<std::string>& settings, Request request = {}) const {
+    std::vector<std::string> all;
+    for (const Selection::Entry& entry : select(settings, std::move(request)).cases) {
+      all.push_back(entry.chosen.name());
+    }
+    return all;
+  }
+
+  std::vector<Question> questions{
+      {.name = "f/a",
+       .axes = {choice_axis("way", "", {{"x", ""}, {"y", ""}}), size_axis("size", ""),
+                count_axis("late", "").with_default("1")},
+       .quick = {{"way=x size=1M,2M"}, {"way=x size=1M", true}},
+       .full = {{"way=y size=1G"}},
+       .needs =
+           [](const Case& c) {
+             return c.is("way", "y") && c.is("late", "2") ? throw std::invalid_argument("never late") : Needs{};
+           }},
+      {.name = "f/b", .axes = {choice_axis("way", "", {{"z", ""}})}, .quick = {{"way=z"}}},
+  };
+};
+
+TEST_F(Selecting, FullExtendsQuickAndDuplicatesMerge) {
+  EXPECT_THAT(names({}), ElementsAre("f/a/way:x/size:1MiB", "f/a/way:x/size:2MiB", "f/b/way:z"));
+  EXPECT_TRUE(select({}).cases[0].headline);
+  EXPECT_THAT(names({}, {.full = true}), testing::Contains("f/a/way:y/size:1GiB"));
+}
+
+TEST_F(Selecting, SetReplacesValuesAndLeavesOtherQuestionsAlone) {
+  EXPECT_THAT(names({"size=1.5G,1536mb"}), ElementsAre("f/a/way:x/size:1536MiB", "f/b/way:z"));
+}
+
+TEST_F(Selecting, AValueOfOneQuestionEmptiesTheOthersThatHaveItsAxis) {
+  EXPECT_THAT(names({"way=z"}), ElementsAre("f/b/way:z"));
+  EXPECT_THAT(select({"way=z"}).unaccepted, testing::IsEmpty());
+}
+
+TEST_F(Selecting, InvalidCombinationsAreDroppedAndExplainAnEmptySelection) {
+  EXPECT_THAT(names({"way=x,y", "late=2", "size=1M"}), ElementsAre("f/a/way:x/size:1MiB/late:2"));
+  EXPECT_THAT(select({"way=y", "late=2"}).first_invalid, testing::Optional(HasSubstr("never late")));
+}
+
+TEST_F(Selecting, WhatNoQuestionAcceptsIsReported) {
+  EXPECT_THAT(select({"szie=1M"}).unaccepted.at(0).reason, HasSubstr("did you mean 'size'"));
+  EXPECT_THAT(select({"size=0"}).unaccepted.at(0).reason, HasSubstr("at least 4KiB"));
+  EXPECT_THAT(select({"way=x,q"}).unaccepted.at(0).choices, ElementsAre("x", "y", "z"));
+}
+
+TEST_F(Selecting, FiltersApplyAfterSetAndCanExclude) {
+  EXPECT_THAT(names({"size=3M"}, {.filter = "3MiB/iterations"}), ElementsAre("f/a/way:x/size:3MiB"));
+  EXPECT_THAT(names({}, {.filter = "-f/a"}), ElementsAre("f/b/way:z"));
+  EXPECT_THROW(select({}, {.filter = "("}), support::InputError);
+}
+
+TEST_F(Selecting, ACaseIsFoundByItsName) {
+  EXPECT_THAT(names({}, {.case_names = {"f/a/way:y/size:7MiB/iterations:1/manual_time"}}),
+              ElementsAre("f/a/way:y/size:7MiB"));
+  for (const char* name :
+       {"f/c", "f/a/way:y", "f/a/way:y/size:1M/late:2", "f/a/way:x,y/size:1M", "f/b/way:z/size:1M"}) {
+    EXPECT_THROW(select({}, {.case_names = {name}}), support::InputError) << name;
+  }
+}
+
+}  // namespace
+}  // namespace vmcost::bench

@@ -1,0 +1,1 @@
+vmcost_test(os)
