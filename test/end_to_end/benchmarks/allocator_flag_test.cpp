@@ -1,0 +1,76 @@
+#include "end_to_end/benchmarks/benchmark_run.hpp"
+#include "kit/scratch_dir.hpp"
+
+namespace vmcost::test {
+namespace {
+
+class AllocatorFlag : public Unsanitized {
+ protected:
+  static BenchmarkRun under(const std::string& spec, support::EnvironmentChanges environment = {}) {
+    return {"vmcost-release", {"--describe", "--allocator=" + spec}, std::move(environment)};
+  }
+  static support::ProcessResult refused(const std::string& spec) {
+    return run_program("vmcost-release", {"--allocator=" + spec});
+  }
+};
+
+TEST_F(AllocatorFlag, NamesVersionsAndOptionsComeFromTheRunningProcess) {
+  for (const std::string spec : {"glibc:mmap_threshold=131072", "jemalloc:dirty_decay_ms=0:retain=false",
+                                 "mimalloc:eager_commit=0", "tcmalloc:release_rate=5"}) {
+    const BenchmarkRun result = under("mine=" + spec);
+    EXPECT_EQ(result.context("allocator") + ":" + result.context("allocator_options"), spec);
+    EXPECT_EQ(result.context("allocator_label"), "mine");
+    EXPECT_THAT(result.context("allocator_version"), testing::ContainsRegex("^[0-9]+\\.[0-9]+"));
+  }
+}
+
+TEST_F(AllocatorFlag, AnUnknownOptionOrABadValueIsRefused) {
+  EXPECT_THAT(refused("glibc:mmap_treshold=1"), exits_with(2, "did you mean 'mmap_threshold'"));
+  EXPECT_THAT(refused("glibc:mmap_threshold=1G"), exits_with(2, "plain number"));
+  EXPECT_THAT(refused("glibc:perturb=300"), exits_with(2, "range"));
+  EXPECT_THAT(refused("jemalloc:nonsense=1"), exits_with(2, "nonsense"));
+  EXPECT_THAT(refused("jemalloc:narenas=many"), exits_with(2, "narenas"));
+  EXPECT_THAT(refused("mimalloc:nonsense=1"), exits_with(2, "no option 'nonsense'"));
+  EXPECT_THAT(refused("mimalloc:max_errors=many"), exits_with(2, "invalid value"));
+  EXPECT_THAT(refused("tcmalloc:nonsense=1"), exits_with(2, "no option 'nonsense'"));
+}
+
+TEST_F(AllocatorFlag, WhatIsNoAllocatorIsRefused) {
+  const ScratchDir dir;
+  EXPECT_THAT(refused("jemaloc"), exits_with(2, "did you mean 'jemalloc'"));
+  EXPECT_THAT(refused(dir / "none.so"), exits_with(2, "No such file"));
+  EXPECT_THAT(refused(dir.write("text.so", "text")), exits_with(2, "not a readable shared library"));
+  EXPECT_THAT(refused("/bin/sh"), exits_with(2, "no allocator"));
+}
+
+TEST_F(AllocatorFlag, ALibraryThatFailsToLoadIsRefusedAndNeverMislabelled) {
+  const ScratchDir dir;
+  std::filesystem::copy_file(under("jemalloc").context("allocator_path"), dir / "a.so");
+  std::string image = dir.read("a.so");
+  // Another machine's library: the loader only warns, and carries on with glibc.
+  image[18] = 2;
+  EXPECT_THAT(refused(dir.write("a.so", image)), exits_with(2, "did not take effect"));
+}
+
+TEST_F(AllocatorFlag, APathWithASpaceIsRecognisedByItsSymbols) {
+  const ScratchDir dir;
+  std::filesystem::copy_file(under("jemalloc").context("allocator_path"), dir / "renamed.so");
+  const BenchmarkRun result = under((dir / "renamed.so").string() + ":retain=false");
+  EXPECT_EQ(result.context("allocator"), "jemalloc");
+  EXPECT_TRUE(std::filesystem::equivalent(result.context("allocator_path"), dir / "renamed.so"));
+}
+
+TEST_F(AllocatorFlag, TheSpecOutranksTheEnvironmentWhichIsOtherwiseNamedTruthfully) {
+  const support::EnvironmentChanges inherited{
+      {"LD_PRELOAD", "libjemalloc.so.2"}, {"MALLOC_CONF", "retain:false"}, {"MALLOC_ARENA_MAX", "1"}};
+  for (const char* name : {"glibc", "jemalloc", "mimalloc"}) {
+    const BenchmarkRun result = under(name, inherited);
+    EXPECT_EQ(result.context("allocator"), name);
+    EXPECT_EQ(result.context("allocator_options"), "");
+  }
+  EXPECT_EQ(BenchmarkRun("vmcost-release", {"--describe"}, inherited).context("allocator_spec"),
+            "jemalloc:retain=false");
+}
+
+}  // namespace
+}  // namespace vmcost::test

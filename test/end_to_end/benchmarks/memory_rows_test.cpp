@@ -1,0 +1,105 @@
+// Each row proves its label: bytes backed, bytes returned, faults taken.
+#include "end_to_end/benchmarks/benchmark_run.hpp"
+#include "vmcost/os/pages.hpp"
+
+namespace vmcost::test {
+namespace {
+
+constexpr double mebibyte = 1 << 20;
+
+class UnderEachAllocator : public Unsanitized, public testing::WithParamInterface<std::string> {
+ protected:
+  static BenchmarkRun measure(std::string_view name, std::vector<std::string> arguments) {
+    arguments.push_back("--allocator=" + GetParam());
+    BenchmarkRun result(name, std::move(arguments));
+    EXPECT_THAT(result.process, exits_with(0));
+    EXPECT_EQ(result.context("allocator"), GetParam());
+    return result;
+  }
+};
+
+TEST_P(UnderEachAllocator, PurgingReturnsTheMemoryAndCachingSaysThatItDoesNot) {
+  const auto result = measure(
+      "vmcost-release", {"--benchmark_filter=stall", "--set=source=heap", "--set=bystander=mmap", "--set=pages=small",
+                         "--set=threads=1", "--set=size=16M", "--set=strategy=purge_first,deferred,pool"});
+  EXPECT_NEAR(result.value("purge_first", "returned_ratio"), 1, 0.1);
+  EXPECT_NEAR(result.value("deferred", "returned_ratio"), 1, 0.1);
+  EXPECT_NEAR(result.value("pool", "returned_ratio"), 0, 0.1);
+  EXPECT_GE(result.value("deferred", "drain_ns"), result.value("deferred", "real_time"));
+  EXPECT_GE(result.value("deferred", "stall_worst_ns"), result.value("deferred", "stall_max_ns"));
+  EXPECT_EQ(result.json.at("context").at("traces").size(), 3U);
+}
+
+TEST_P(UnderEachAllocator, StoringBacksHeapMemory) {
+  const auto result =
+      measure("vmcost-pretouch", {"--case=pretouch/touch/source:heap/method:store/pages:small/size:8MiB/threads:2"});
+  EXPECT_GT(result.value("", "backed_ratio"), 0.95);
+  EXPECT_LT(result.value("", "first_write_faults"), 20);
+}
+
+TEST_P(UnderEachAllocator, APoolTakesNoFaultsAndShowsWhatItKeepsInEveryRepetition) {
+  const auto result =
+      measure("vmcost-release", {"--case=release/reuse/source:heap/strategy:pool/free_on:other/siblings:1/size:16MiB",
+                                 "--benchmark_repetitions=2"});
+  EXPECT_LT(result.value("_mean", "faults"), 20);
+  EXPECT_GT(result.value("_mean", "kept_bytes"), 15 * mebibyte);
+}
+
+TEST_P(UnderEachAllocator, RetentionNeverReportsLessThanIsLive) {
+  const auto result =
+      measure("vmcost-release", {"--case=release/retention/size:16MiB/survivors:200/activity:light/idle:1ms"});
+  EXPECT_GT(result.value("", "live_bytes"), mebibyte);
+  EXPECT_GE(result.value("", "purged_held_bytes"), result.value("", "live_bytes"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Rows, UnderEachAllocator, testing::Values("glibc", "jemalloc", "mimalloc", "tcmalloc"),
+                         [](const auto& info) { return info.param; });
+
+using Rows = Unsanitized;
+
+TEST_F(Rows, ReadingBacksNothingAndPaysAtTheFirstWrite) {
+  const BenchmarkRun result("vmcost-pretouch",
+                            {"--set=source=mmap", "--set=pages=small", "--set=threads=1", "--set=size=8M"});
+  const double pages = 8 * mebibyte / static_cast<double>(page_size());
+  EXPECT_LT(result.value("method:read", "backed_ratio"), 0.05);
+  EXPECT_GE(result.value("method:read", "first_write_faults"), pages);
+  EXPECT_GT(result.value("method:store", "backed_ratio"), 0.95);
+  EXPECT_GE(result.value("method:store", "faults"), pages);
+}
+
+TEST_F(Rows, ReusedHeapIsShownAsBackedBeforehand) {
+  const BenchmarkRun result("vmcost-pretouch",
+                            {"--allocator=jemalloc:dirty_decay_ms=-1",
+                             "--case=pretouch/touch/source:heap/method:none/pages:small/size:4MiB/threads:1"});
+  EXPECT_GT(result.value("", "prebacked_ratio"), 0.95);
+}
+
+TEST_F(Rows, AnAllocatorThatKeepsMemoryShowsNoneReturned) {
+  const BenchmarkRun result("vmcost-release", {"--allocator=jemalloc:dirty_decay_ms=-1", small_stall});
+  EXPECT_NEAR(result.value("", "returned_ratio"), 0, 0.05);
+}
+
+TEST_F(Rows, LazilyFreedPagesAreShownApart) {
+  const BenchmarkRun result("vmcost-release", {stall_case("source:mmap/strategy:lazy/bystander:none/pages:small")});
+  EXPECT_NEAR(result.value("", "returned_ratio"), 0, 0.05);
+  EXPECT_GT(result.value("", "lazy_free_bytes"), 3 * mebibyte);
+  EXPECT_FALSE(result.row().contains("stall_max_ns"));
+}
+
+TEST_F(Rows, FreezingGlibcsThresholdBringsTheFaultsBack) {
+  const std::string reuse = "--case=release/reuse/source:heap/strategy:direct/free_on:same/siblings:0/size:4MiB";
+  EXPECT_LT(BenchmarkRun("vmcost-release", {reuse, "--allocator=glibc"}).value("", "faults"), 1);
+  EXPECT_GE(BenchmarkRun("vmcost-release", {reuse, "--allocator=glibc:mmap_threshold=131072"}).value("", "faults"), 2);
+}
+
+TEST(EveryMemoryCase, RunsOrIsSkippedWithItsReason) {
+  for (const char* name : {"vmcost-release", "vmcost-pretouch"}) {
+    const BenchmarkRun result(name, {"--profile=full", "--set=size=2M", "--benchmark_min_time=1x",
+                                     "--benchmark_filter=-idle:[12]|threads:[48]"});
+    EXPECT_THAT(result.process, exits_with(0));
+    EXPECT_GT(result.json.at("benchmarks").size(), 20U);
+  }
+}
+
+}  // namespace
+}  // namespace vmcost::test
