@@ -152,7 +152,12 @@ TEST(Findings, CallAFenceSoundOnlyOnConclusiveTrials) {
   EXPECT_THAT(details(finding), HasSubstr("No ordering violations with private_expedited, in"));
   EXPECT_THAT(details(finding), HasSubstr("Inconclusive for global"));
   EXPECT_EQ(finding.code, COMPILED(vmcost::AsymmetricFence fence;));
-  EXPECT_THAT(finding_on("Fences", {litmus("private_expedited", 0, 0)}).code, IsEmpty());
+  EXPECT_THAT(finding_on("Fences", {litmus("private_expedited", 0, 0)}).code, HasSubstr("--min-time"));
+}
+
+TEST(Findings, DoNotPassAFenceThatIsKnownToBeUnsound) {
+  const Finding finding = finding_on("Fences", {with(litmus("mprotect", 0), "sound", {0})});
+  EXPECT_EQ(details(finding), "Known to be unsound here, though no trial caught it: mprotect.");
 }
 
 TEST(Findings, OneViolationInOneRunCondemnsAFence) {
@@ -169,7 +174,7 @@ TEST(Findings, QuoteNoFenceCostWithoutARunningPeer) {
       finding_on("Fences", {cost("peers:0/peer_state:running", 111), cost("peers:1/peer_state:sleeping", 222),
                             cost("peers:1/peer_state:running", 333)});
   EXPECT_THAT(finding.headline, HasSubstr("not tested"));
-  EXPECT_THAT(details(finding), HasSubstr("signal 333 ns"));
+  EXPECT_THAT(details(finding), HasSubstr("signal takes 333 ns"));
 }
 
 TEST(Findings, RecommendTheGlobalBarrierIfItIsCheaperAndSafe) {

@@ -51,13 +51,12 @@ std::string headline(const Rows& rows) {
 }
 
 /// Names an allocator that returns the memory and stalls clearly less than the worst.
-void advise(Finding& finding, const Rows& rows) {
-  const Row& worst = *best_row(rows, [](const Row& row) { return std::vector{row.value(stall_max)}; });
+bool advise_allocator(Finding& finding, const Rows& rows, const Row& worst) {
   const Row& best = *best_row(
       rows, [](const Row& row) { return std::vector{preferring(returns_memory(row)), -row.value(stall_max)}; });
   const auto gain = excess(worst, best, stall_max, telling_factor);
-  if (!gain || !is_blocked(worst) || !returns_memory(best)) {
-    return;
+  if (!gain || !returns_memory(best)) {
+    return false;
   }
   finding.advice = fmt::format(
       "{} returns the memory with a stall {} than {}'s. Its free takes {}{}. Try it on your own benchmarks:",
@@ -68,6 +67,35 @@ void advise(Finding& finding, const Rows& rows) {
   };
   finding.code =
       support::shell_line({"vmcost", "ab", "--allocator", spec(worst) + "," + spec(best), "--binary", "PATH"});
+  return true;
+}
+
+void advise_strategy(Finding& finding, const Rows& rows, const Rows& frees) {
+  for (const Row& direct : frees) {
+    const Rows strategies = siblings(rows, direct, {"strategy"});
+    const Row* purged = find_row(strategies, "strategy", "purge_first");
+    if (is_blocked(direct) && purged != nullptr && cures(*purged, direct)) {
+      finding.advice =
+          fmt::format("No allocator measured is clearly better. Purging before {}'s free is:", direct.source->name);
+      finding.code = release_call(*purged);
+      return;
+    }
+  }
+}
+
+/// Shows that it is the lock, and not the machine, that holds the thread.
+void describe_other_bystanders(Finding& finding, const Rows& rows, const Row& worst) {
+  const Rows others = siblings(rows, worst, {"bystander"});
+  std::vector<std::string> parts;
+  for (const auto& [bystander, work] : {std::pair{"compute", "computes"}, std::pair{"fault", "takes page faults"}}) {
+    if (const Row* row = find_row(others, "bystander", bystander)) {
+      parts.push_back(fmt::format("{} for a thread that only {}", row->figure(stall_max), work));
+      cite(finding, {*row});
+    }
+  }
+  if (!parts.empty()) {
+    finding.details.push_back(fmt::format("Under {} the stall is {}.", worst.source->name, listed(parts)));
+  }
 }
 
 std::optional<Finding> crowded_finding(const Rows& rows) {
@@ -87,12 +115,12 @@ std::optional<Finding> crowded_finding(const Rows& rows) {
 }  // namespace
 
 std::optional<Finding> allocator_finding(const Rows& rows) {
-  const Rows frees =
-      select_timed(rows, "release/stall", {{"source", "heap"}, {"strategy", "direct"}, {"bystander", "mmap"}},
-                   {stall_max, idle_stall_max});
+  const Rows watched = select_timed(rows, "release/stall", {{"source", "heap"}}, {stall_max, idle_stall_max});
+  const Rows frees = select(watched, "release/stall", {{"strategy", "direct"}, {"bystander", "mmap"}});
   const Row* lead = best_row(frees, [&](const Row& row) {
-    return std::vector{static_cast<double>(same_case(frees, row).size()), preferring(row.axis("pages") == "small"),
-                       row.amount("size"), -row.amount("threads")};
+    return std::vector{static_cast<double>(same_case(frees, row).size()), preferring(row.axis("pages") != "huge"),
+                       preferring(siblings(watched, row, {"strategy"}).size() > 1), row.amount("size"),
+                       -row.amount("threads")};
   });
   if (lead == nullptr) {
     return crowded_finding(rows);
@@ -101,7 +129,13 @@ std::optional<Finding> allocator_finding(const Rows& rows) {
   const bool traced = lead->entry->typical_trace() != nullptr;
   Finding finding{.topic = "Allocators", .headline = headline(compared), .figure = traced ? "timeline" : "trade"};
   std::ranges::transform(compared, std::back_inserter(finding.details), describe);
-  advise(finding, compared);
+  const Row& worst = *best_row(compared, [](const Row& row) { return std::vector{row.value(stall_max)}; });
+  if (is_blocked(worst)) {
+    describe_other_bystanders(finding, watched, worst);
+    if (!advise_allocator(finding, compared, worst)) {
+      advise_strategy(finding, watched, compared);
+    }
+  }
   cite(finding, compared);
   return finding;
 }

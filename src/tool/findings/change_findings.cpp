@@ -13,15 +13,35 @@
 namespace vmcost::tool {
 namespace {
 
-/// Keeps the first few details, and says how many more there are.
-void shorten(std::vector<std::string>& details) {
-  constexpr std::size_t most = 5;
-  if (details.size() > most) {
-    const std::size_t rest = details.size() - most + 1;
-    details.resize(most - 1);
-    details.push_back(fmt::format("And {} more.", rest));
+/// Remarks gathered under their subjects, so that a case's long name stands once.
+class Remarks {
+ public:
+  void add(const std::string& subject, const std::string& remark) {
+    const auto [place, is_new] = index_.try_emplace(subject, lines_.size());
+    if (is_new) {
+      lines_.push_back(subject + ": " + remark);
+    } else {
+      lines_[place->second] += "; " + remark;
+    }
   }
-}
+
+  /// The first few subjects, and how many more there are.
+  std::vector<std::string> sentences() const {
+    constexpr std::size_t most = 4;
+    std::vector<std::string> shown;
+    for (const std::string& line : std::span(lines_).first(std::min(lines_.size(), most))) {
+      shown.push_back(line + ".");
+    }
+    if (lines_.size() > most) {
+      shown.push_back(fmt::format("And {}.", counted(lines_.size() - most, "more case")));
+    }
+    return shown;
+  }
+
+ private:
+  std::vector<std::string> lines_;
+  std::map<std::string, std::size_t> index_;
+};
 
 std::string count_verdicts(const std::vector<const Comparison*>& pair) {
   std::vector<std::string> counts;
@@ -31,6 +51,18 @@ std::string count_verdicts(const std::vector<const Comparison*>& pair) {
     }
   }
   return listed(counts);
+}
+
+std::string size_of_change(const Comparison& one) {
+  std::string text;
+  if (one.baseline_value && one.candidate_value) {
+    text = fmt::format(", {} against {}", readable(one.metric, *one.candidate_value),
+                       readable(one.metric, *one.baseline_value));
+  }
+  if (one.ratio && std::isnormal(*one.ratio)) {
+    text += ", " + times(*one.ratio) + (one.interval ? " (" + times_range(*one.interval) + ")" : "");
+  }
+  return text;
 }
 
 Finding pair_finding(std::vector<const Comparison*> pair) {
@@ -43,13 +75,27 @@ Finding pair_finding(std::vector<const Comparison*> pair) {
   std::ranges::stable_sort(pair, std::greater(), [](const Comparison* one) {
     return one->ratio && *one->ratio > 0 ? std::abs(std::log(*one->ratio)) : HUGE_VAL;
   });
+  Remarks remarks;
   for (const Comparison* one : pair) {
-    finding.details.push_back(fmt::format("{}: {} is {}{}{}.", short_name(one->name), one->metric,
-                                          name_of(one->verdict), one->ratio ? ", " + times(*one->ratio) : "",
-                                          one->ratio && one->interval ? " (" + times_range(*one->interval) + ")" : ""));
+    remarks.add(std::string(short_name(one->name)),
+                fmt::format("{} is {}{}", one->metric, name_of(one->verdict), size_of_change(*one)));
   }
-  shorten(finding.details);
+  finding.details = remarks.sentences();
   return finding;
+}
+
+void remark_on_changes(Remarks& remarks, const Trend& trend, bool regressions) {
+  for (const History& history : trend.histories) {
+    for (const Series& series : history.series) {
+      for (const Change& change : series.changes) {
+        if (change.is_regression() == regressions) {
+          remarks.add(fmt::format("{}, {}", history.track.name, short_name(series.name)),
+                      fmt::format("{} went from {} at run {} ({})", series.metric, describe_levels(series, change),
+                                  change.run + 1, describe_verdict(change)));
+        }
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -76,19 +122,10 @@ std::vector<Finding> findings_of(const Trend& trend) {
                          ? fmt::format("No lasting change was found in {} series.", trend.judged)
                          : fmt::format("{} in {} series, with {}.", counted(trend.changes(), "lasting change"),
                                        trend.judged, counted(trend.regressions(), "regression"));
-  std::vector<std::string> others;
-  for (const History& history : trend.histories) {
-    for (const Series& series : history.series) {
-      for (const Change& change : series.changes) {
-        (change.is_regression() ? finding.details : others)
-            .push_back(fmt::format("{}, {}: {} went from {} at run {}: {}.", history.track.name,
-                                   short_name(series.name), series.metric, describe_levels(series, change),
-                                   change.run + 1, describe_verdict(change)));
-      }
-    }
-  }
-  finding.details.insert(finding.details.end(), others.begin(), others.end());
-  shorten(finding.details);
+  Remarks remarks;
+  remark_on_changes(remarks, trend, true);
+  remark_on_changes(remarks, trend, false);
+  finding.details = remarks.sentences();
   return {finding};
 }
 

@@ -1,5 +1,6 @@
 // Which fences are sound here, and what they cost.
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -8,6 +9,7 @@
 #include "tool/findings/topics.hpp"
 #include "tool/results/metric.hpp"
 #include "tool/views/wording.hpp"
+#include "vmcost/sync/fence.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -15,10 +17,11 @@ namespace {
 /// The heavy side of vmcost::AsymmetricFence.
 constexpr std::string_view usual_method = "private_expedited";
 
-/// Without a running peer a global fence interrupts nobody, and its time says nothing. Cheapest first.
+/// The library's methods, cheapest first. Without a running peer a fence interrupts nobody, and its time says nothing.
 Rows costs_with_running_peers(const Rows& rows) {
   Rows costs = select_timed(rows, "fence/cost", {{"peer_state", "running"}});
-  std::erase_if(costs, [](const Row& row) { return row.amount("peers") == 0; });
+  std::erase_if(costs,
+                [](const Row& row) { return row.amount("peers") == 0 || !from_name<FenceMethod>(row.axis("method")); });
   const Row* lead = best_row(costs, [&](const Row& row) {
     return std::vector{static_cast<double>(siblings(costs, row, {"method"}).size()), -row.amount("threads")};
   });
@@ -27,16 +30,44 @@ Rows costs_with_running_peers(const Rows& rows) {
   return methods;
 }
 
-std::string describe_costs(const Rows& costs) {
-  std::vector<std::string> parts;
+/// One method's cost in full, and the others by how they stand to it.
+void describe_costs(Finding& finding, const Rows& costs) {
+  const Row& usual =
+      *best_row(costs, [](const Row& row) { return std::vector{preferring(row.axis("method") == usual_method)}; });
+  finding.details.push_back(
+      fmt::format("With {}, {} takes {}{}.", counted(static_cast<std::size_t>(usual.amount("peers")), "running peer"),
+                  usual.axis("method"), usual.figure(real_time),
+                  usual.has("peer_cost_ns") ? ", and a peer loses " + usual.figure("peer_cost_ns") : ""));
+  std::map<std::string_view, std::vector<std::string>> groups;
   for (const Row& row : costs) {
-    parts.push_back(fmt::format("{} {}", row.axis("method"), row.figure(real_time)));
+    if (excess(usual, row, real_time)) {
+      groups["Cheaper"].push_back(fmt::format("{} at {}", row.axis("method"), row.figure(real_time)));
+    } else if (excess(row, usual, real_time)) {
+      groups["Dearer"].push_back(fmt::format("{} at {}", row.axis("method"), row.figure(real_time)));
+    } else if (row.entry != usual.entry) {
+      groups["Not clearly different"].push_back(
+          fmt::format("{} ({})", row.axis("method"), readable(real_time, row.value(real_time))));
+    }
   }
-  return fmt::format("One fence, with {}: {}.",
-                     counted(static_cast<std::size_t>(costs.front().amount("peers")), "running peer"), listed(parts));
+  for (const auto& [standing, methods] : groups) {
+    finding.details.push_back(fmt::format("{}: {}.", standing, listed(methods)));
+  }
 }
 
-std::string headline(const std::vector<Tally>& tallies, const Rows& costs) {
+/// A method that is known not to work on this machine can still pass by luck. Such a pass is left out, and said to be.
+std::vector<std::string> drop_lucky_passes(std::vector<Tally>& tallies, const Rows& trials) {
+  std::vector<std::string> lucky;
+  std::erase_if(tallies, [&](const Tally& tally) {
+    const bool is_lucky = tally.faults == 0 && find_row(trials, "method", tally.variant)->value("sound") == 0;
+    if (is_lucky) {
+      lucky.push_back(tally.variant);
+    }
+    return is_lucky;
+  });
+  return lucky;
+}
+
+std::string headline(bool tested, const std::vector<Tally>& tallies, const Rows& costs) {
   std::vector<std::string> broken;
   for (const Tally& tally : tallies) {
     if (tally.faults > 0 && tally.variant != "none" && tally.variant != "local") {
@@ -55,8 +86,8 @@ std::string headline(const std::vector<Tally>& tallies, const Rows& costs) {
   if (std::ranges::any_of(tallies, &Tally::is_clean)) {
     return "Some fences ordered the other thread in every trial.";
   }
-  return tallies.empty() ? "Fences were timed, but whether they are sound here was not tested."
-                         : "These trials show no fence to be sound here.";
+  return !tested ? "Fences were timed, but whether they are sound here was not tested."
+                 : "These trials do not settle which fences are sound here.";
 }
 
 }  // namespace
@@ -67,20 +98,27 @@ std::optional<Finding> fence_finding(const Rows& rows) {
   if (trials.empty() && costs.empty()) {
     return std::nullopt;
   }
-  const std::vector<Tally> tallies = tallies_of(trials, "method", "violations");
+  std::vector<Tally> tallies = tallies_of(trials, "method", "violations");
+  const std::vector<std::string> lucky = drop_lucky_passes(tallies, trials);
   Finding finding{.topic = "Fences",
-                  .headline = headline(tallies, costs),
+                  .headline = headline(!trials.empty(), tallies, costs),
                   .details = describe_tallies(tallies, "ordering violations"),
                   .figure = costs.empty() ? "any-case" : "fence-cost"};
-  if (!costs.empty()) {
-    finding.details.push_back(describe_costs(costs));
+  if (!lucky.empty()) {
+    finding.details.push_back(fmt::format("Known to be unsound here, though no trial caught it: {}.", listed(lucky)));
   }
   if (const Tally* tally = find_tally(tallies, "mprotect"); tally != nullptr && tally->is_clean()) {
     finding.details.emplace_back("mprotect passed, but relies on interrupts that the kernel does not promise.");
   }
+  if (!costs.empty()) {
+    describe_costs(finding, costs);
+  }
   if (const Tally* usual = find_tally(tallies, usual_method); usual != nullptr && usual->is_clean()) {
-    finding.advice = "For private_expedited, call light() on the hot path and heavy() on the rare one of:";
+    finding.advice = "Call light() on the hot path, and heavy(), which is private_expedited, on the rare one:";
     finding.code = "vmcost::AsymmetricFence fence;";
+  } else if (usual == nullptr || usual->is_open()) {
+    finding.advice = "To test them at length:";
+    finding.code = "vmcost run --allocator glibc --filter fence/litmus --min-time 1s";
   }
   cite(finding, trials);
   cite(finding, costs);

@@ -51,7 +51,8 @@ std::optional<Finding> suspend_finding(const Rows& rows) {
   const std::vector<Tally> tallies = tallies_of(trials, "critical", "violations");
   const Tally* ignored = find_tally(tallies, "ignored");
   const Tally* deferred = find_tally(tallies, "deferred");
-  if (deferred == nullptr || (deferred->faults == 0 && (ignored == nullptr || ignored->faults == 0))) {
+  const bool control_failed = ignored != nullptr && ignored->faults > 0;
+  if (deferred == nullptr || deferred->is_open() || (deferred->is_clean() && !control_failed)) {
     return std::nullopt;
   }
 

@@ -39,8 +39,8 @@ std::optional<Finding> overview_finding(const Rows& rows) {
     cite(finding, timed);
   } else {
     finding.headline =
-        fmt::format("{} times run from {} to {}.", timed.size(), readable(real_time, shortest.value(real_time)),
-                    readable(real_time, longest.value(real_time)));
+        fmt::format("The {} measured times range from {} to {}.", timed.size(),
+                    readable(real_time, shortest.value(real_time)), readable(real_time, longest.value(real_time)));
     finding.details = {describe("Shortest", shortest), describe("Longest", longest)};
     cite(finding, {shortest, longest});
   }

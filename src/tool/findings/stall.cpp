@@ -14,6 +14,10 @@ bool is_blocked(const Row& row) { return above_control(row) && row.value(stall_m
 
 bool returns_memory(const Row& row) { return row.value(returned) >= 0.9; }
 
+bool cures(const Row& row, const Row& direct) {
+  return returns_memory(row) && excess(direct, row, stall_max, telling_factor);
+}
+
 std::string released_amount(const Row& row) {
   return row.amount("threads") > 1 ? fmt::format("{} on each of {} threads", row.axis("size"), row.axis("threads"))
                                    : row.axis("size");

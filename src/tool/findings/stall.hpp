@@ -25,6 +25,9 @@ bool is_blocked(const Row& row);
 /// Nearly all of the memory is known to have gone back to the kernel. No row is praised without it.
 bool returns_memory(const Row& row);
 
+/// `row` returns the memory, with a far smaller stall than `direct`.
+bool cures(const Row& row, const Row& direct);
+
 /// "256MiB", or "256MiB on each of 2 threads".
 std::string released_amount(const Row& row);
 

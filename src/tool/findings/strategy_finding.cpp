@@ -11,10 +11,6 @@
 namespace vmcost::tool {
 namespace {
 
-bool cures(const Row& row, const Row& direct) {
-  return returns_memory(row) && excess(direct, row, stall_max, telling_factor);
-}
-
 std::string describe(const Row& row, const Row& direct) {
   const std::string strategy = row.axis("strategy");
   if (!row.has(returned)) {
@@ -48,7 +44,7 @@ std::optional<Finding> strategy_finding(const Rows& rows) {
   Rows blocked = select(watched, "release/stall", {{"strategy", "direct"}});
   std::erase_if(blocked, [&](const Row& row) { return !is_blocked(row) || remedies_for(row).empty(); });
   const Row* direct = best_row(blocked, [&](const Row& row) {
-    return std::vector{preferring(row.axis("pages") == "small"), preferring(remedies_for(row).size() > 1),
+    return std::vector{preferring(row.axis("pages") != "huge"), preferring(remedies_for(row).size() > 1),
                        preferring(row.axis("source") == "heap"), row.amount("size")};
   });
   if (direct == nullptr) {

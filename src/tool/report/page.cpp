@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "support/text.hpp"
 #include "tool/report/assets.hpp"
 #include "tool/report/page_data.hpp"
 #include "tool/views/terminal_text.hpp"
@@ -26,6 +27,9 @@ std::string escaped(std::string_view text) {
   return html;
 }
 
+/// Lets the cases' long names wrap after a slash.
+std::string breakable(std::string_view html) { return fmt::to_string(fmt::join(support::split(html, '/'), "/<wbr>")); }
+
 std::string evidence_html(const Finding& finding, const PageData& data) {
   std::set<std::size_t> rows;
   for (const Case* entry : finding.evidence) {
@@ -43,7 +47,7 @@ std::string finding_html(const Finding& finding, const PageData& data) {
   std::string html = fmt::format("<article class=\"card\">\n<p class=\"topic\">{}</p>\n<h3>{}</h3>\n<ul>\n",
                                  escaped(finding.topic), escaped(finding.headline));
   for (const std::string& detail : finding.details) {
-    html += fmt::format("<li>{}</li>\n", escaped(detail));
+    html += fmt::format("<li>{}</li>\n", breakable(escaped(detail)));
   }
   html += "</ul>\n";
   if (!finding.advice.empty()) {

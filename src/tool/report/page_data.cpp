@@ -81,6 +81,9 @@ json flags_json(const Case& entry) {
   if (entry.typical("conclusive").value_or(1) < 1) {
     flags.push_back("inconclusive");
   }
+  if (entry.typical("returned_ratio").value_or(1) < 0.5) {
+    flags.push_back("keeps the memory");
+  }
   return flags;
 }
 
@@ -100,10 +103,8 @@ json row_json(const Run& run, std::size_t run_index, const Case& entry, Units& u
            {"flags", flags_json(entry)},
            {"command", harmless(reproduce_command(run, entry))}};
   if (const Trace* trace = entry.typical_trace()) {
-    row["trace"] = {{"span_ns", trace->span_ns},
-                    {"release_ns", trace->release_ns},
-                    {"latency_ns", trace->latency_ns},
-                    {"idle_latency_ns", trace->idle_latency_ns}};
+    row["trace"] = {
+        {"span_ns", trace->span_ns}, {"latency_ns", trace->latency_ns}, {"idle_latency_ns", trace->idle_latency_ns}};
   }
   return row;
 }

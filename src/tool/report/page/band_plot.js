@@ -1,49 +1,65 @@
 // Plots with a band for each case. A band's label stands above its marks, so that long names fit a phone.
 
-const labelHeight = 20;
+const lineHeight = 15;
 const entryHeight = 13;
 const axisHeight = 56;
 
-/**
- * Where each band begins, in pixels from the top; the last entry is where they end.
- * @param {number[]} lanes
- */
-function bandTops(lanes) {
-  const tops = [0];
-  lanes.forEach((count, i) => tops.push(tops[i] + labelHeight + Math.max(count, 1) * entryHeight + 6));
-  return tops;
+function labelFont() {
+  return `12px ${Chart.defaults.font.family}`;
 }
 
 /**
- * `text` without as much of its middle as it takes to fit.
- * @param {CanvasRenderingContext2D} ctx
- * @param {string} text
+ * A label's lines, broken after spaces and slashes or, failing that, anywhere.
+ * @param {string} label
  * @param {number} width
  */
-function shortened(ctx, text, width) {
-  const letters = [...text];
-  let shown = text;
-  for (let kept = Math.min(letters.length >> 1, 120); kept > 3 && ctx.measureText(shown).width > width; --kept) {
-    shown = `${letters.slice(0, kept).join('')}…${letters.slice(-kept).join('')}`;
+function wrapLabel(label, width) {
+  const ruler = /** @type {CanvasRenderingContext2D} */ (element('canvas').getContext('2d'));
+  ruler.font = labelFont();
+  const lines = [''];
+  for (const piece of label.match(/[^ /]{1,24}[ /]*|[ /]+/gu) || []) {
+    const last = lines.length - 1;
+    if (lines[last] === '' || ruler.measureText((lines[last] + piece).trim()).width <= width) {
+      lines[last] += piece;
+    } else {
+      lines.push(piece);
+    }
   }
-  return shown;
+  return lines;
 }
 
-/** @param {Band[]} bands @param {number[]} tops @returns {PlotPlugin} */
-function bandLabels(bands, tops) {
+/**
+ * Each band's label, and where the band, its marks and the next band begin, in pixels from the top.
+ * @param {Band[]} bands
+ * @param {number[]} lanes
+ * @param {number} width
+ */
+function layOutBands(bands, lanes, width) {
+  let end = 0;
+  return bands.map((band, i) => {
+    const lines = wrapLabel(band.label, width);
+    const top = end;
+    const marks = top + lines.length * lineHeight + 5;
+    end = marks + Math.max(lanes[i], 1) * entryHeight + 6;
+    return { lines, top, marks, end };
+  });
+}
+
+/** @param {ReturnType<typeof layOutBands>} layout @returns {PlotPlugin} */
+function bandLabels(layout) {
   return {
     id: 'bandLabels',
     beforeDatasetsDraw({ ctx, chartArea, scales }) {
       ctx.save();
-      ctx.font = `12px ${Chart.defaults.font.family}`;
+      ctx.font = labelFont();
       ctx.textBaseline = 'middle';
-      bands.forEach((band, i) => {
-        const top = scales.y.getPixelForValue(tops[i]);
+      for (const { lines, top, marks } of layout) {
+        const y = scales.y.getPixelForValue(top);
         ctx.fillStyle = themeColour('wash');
-        ctx.fillRect(chartArea.left, top, chartArea.width, labelHeight - 2);
+        ctx.fillRect(chartArea.left, y, chartArea.width, marks - top - 2);
         ctx.fillStyle = themeColour('ink');
-        ctx.fillText(shortened(ctx, band.label, chartArea.width - 12), chartArea.left + 6, top + labelHeight / 2);
-      });
+        lines.forEach((line, i) => ctx.fillText(line, chartArea.left + 6, y + 2 + (i + 0.5) * lineHeight));
+      }
       ctx.restore();
     },
   };
@@ -60,14 +76,20 @@ const figureLabels = {
     ctx.font = `11px ${Chart.defaults.font.family}`;
     ctx.textBaseline = 'middle';
     ctx.fillStyle = themeColour('muted');
+    // A halo keeps the figure legible over grid lines and intervals.
+    ctx.strokeStyle = themeColour('card');
+    ctx.lineWidth = 4;
+    ctx.lineJoin = 'round';
     /** @param {number} value */
     const pixel = (value) => scales.x.getPixelForValue(Math.min(Math.max(value, scales.x.min), scales.x.max));
     /** @type {(Mark & {text?: string})[]} */ (data.datasets[index].data).forEach((mark, i) => {
       const { x, low = x, high = x, text = '' } = mark;
       const width = ctx.measureText(text).width;
-      const places = [pixel(Math.max(high, x)) + 8, pixel(Math.min(low, x)) - 8 - width];
+      const places = [Math.max(high, x), Math.min(low, x), x, x].map((value, side) =>
+        pixel(value) + (side % 2 === 0 ? 8 : -8 - width));
       const place = places.find((left) => left >= chartArea.left && left + width <= chartArea.right);
       if (place !== undefined) {
+        ctx.strokeText(text, place, meta.data[i].y);
         ctx.fillText(text, place, meta.data[i].y);
       }
     });
@@ -83,17 +105,19 @@ const figureLabels = {
  * @param {{lanes?: number[], plugins?: PlotPlugin[]}} options `lanes` is each band's room, if not its entries.
  */
 function bandPlot(parent, bands, axis, linesOf, { lanes = bands.map((band) => band.entries.length), plugins = [] }) {
-  const tops = bandTops(lanes);
+  const margins = 60;
+  const layout = layOutBands(bands, lanes, parent.clientWidth - margins);
+  const height = Math.max(0, ...layout.map((band) => band.end));
   const spoken = bands.map(({ label, entries }) =>
     `${label}: ${entries.map(({ look, measure }) => `${look.name} ${measure.text}`).join(', ')}`);
   drawPlot(parent, {
     description: `${axis.title}. ${spoken.join('; ')}`,
-    height: tops[bands.length] + axisHeight,
+    height: height + axisHeight,
     lines: bands.flatMap((band, i) =>
-      band.entries.flatMap((entry, lane) => linesOf(entry, tops[i] + labelHeight + (lane + 0.6) * entryHeight))),
+      band.entries.flatMap((entry, lane) => linesOf(entry, layout[i].marks + (lane + 0.6) * entryHeight))),
     x: scaleOptions(axis),
-    y: { type: 'linear', display: false, reverse: true, min: 0, max: tops[bands.length] },
-    plugins: [...plugins, bandLabels(bands, tops), intervals('x'), figureLabels],
+    y: { type: 'linear', display: false, reverse: true, min: 0, max: height },
+    plugins: [...plugins, bandLabels(layout), intervals('x'), figureLabels],
   });
 }
 

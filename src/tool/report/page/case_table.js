@@ -68,7 +68,7 @@ function addCaseTable() {
 
   function draw() {
     const words = filter.value.toLowerCase().split(/\s+/);
-    const rows = selected.filter((row) => hasWords(row, words));
+    const rows = [...groupBy(selected.filter((row) => hasWords(row, words)), (row) => row.name).values()].flat();
     const metrics = columnsFor(rows);
     const headings = ['Case', 'Run', ...metrics];
     if (headings.includes(sort.heading)) {

@@ -22,17 +22,22 @@ function verdictLook(verdict) {
 
 /** @param {HTMLElement} body @param {Ratio[]} ratios */
 function drawRatios(body, ratios) {
+  const drawable = ratios.flatMap(({ ratio }) => ratio || []).filter(({ value }) => value > 0 && value < 1e300);
+  const axis = axisFor('candidate ÷ baseline', 'factor', [0.9, 1.1, ...extentOf(drawable)], 1);
   /** @type {Band[]} */
   const bands = [...groupBy(ratios, (ratio) => ratio.name)].map(([label, own]) => ({
     label,
     entries: own.flatMap(({ metric, verdict, ratio }) => {
-      const look = verdictLook(verdict);
-      return ratio && ratio.value > 0 && ratio.value < Number.MAX_VALUE ? [{ look, measure: { ...ratio, text: `${metric} ${ratio.text}` } }] : [];
+      if (!ratio) {
+        return [];
+      }
+      // A change to or from zero stands at the edge.
+      const value = Math.min(Math.max(ratio.value, Number(axis.min)), Number(axis.max));
+      return [{ look: verdictLook(verdict), measure: { ...ratio, value, text: `${metric} ${ratio.text}` } }];
     }),
   })).filter((band) => band.entries.length > 0);
   if (bands.length > 0) {
     body.append(legend(bands.flatMap((band) => band.entries.map((entry) => entry.look))));
-    const axis = axisFor('candidate ÷ baseline', 'factor', [0.9, 1.1, ...bandExtent(bands)], 1);
     dotPlot(body, bands, axis, { plugins: [parityLine] });
   }
   const rows = ratios.map(({ name, metric, verdict, ratio, note: why }) => element('tr', {}, [

@@ -92,12 +92,21 @@ function slices(rows, plotted) {
  */
 function bandsOf(rows, labelOf, metric) {
   return [...groupBy(rows, labelOf)].map(([label, group]) => ({
-    label: [label, ...distinct(group.flatMap((row) => row.flags)).map((flag) => `(${flag})`)].join(' '),
+    label,
     entries: group.flatMap((row) => {
       const measure = row.metrics.get(metric);
-      return measure ? [{ look: runLook(row.run), measure }] : [];
+      return measure ? [{ look: runLook(row.run), measure: withFlags(measure, row) }] : [];
     }),
   }));
+}
+
+/**
+ * A figure is never shown without what casts doubt on it.
+ * @param {Measure} measure
+ * @param {Row} row
+ */
+function withFlags(measure, row) {
+  return { ...measure, text: [measure.text, ...row.flags].join(', ') };
 }
 
 /** @param {Measure} measure */

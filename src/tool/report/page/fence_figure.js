@@ -12,6 +12,9 @@ function addFenceSection() {
   }, (body, choose) => {
     const rows = choose('Case', slices(costs, ['method']));
     /** @param {Row} row */
+    const timeOf = (row) => (row.metrics.get('real_time') || { value: 0 }).value;
+    rows.sort((a, b) => a.run - b.run || timeOf(a) - timeOf(b));
+    /** @param {Row} row */
     const labelOf = (row) => axisText(row, 'method');
     const lanes = [...groupBy(rows, labelOf).values()].map((group) => group.length);
     const [caller, peer] = ['real_time', 'peer_cost_ns'].map((metric) => bandsOf(rows, labelOf, metric));

@@ -7,6 +7,19 @@ function redrawFigures() {
   figureDrawers.forEach((draw) => draw());
 }
 
+/** Labels are wrapped for one width. A phone's address bar changes only the height, and must not redraw anything. */
+function redrawOnNewWidth() {
+  let width = document.body.clientWidth;
+  let timer = 0;
+  addEventListener('resize', () => {
+    if (document.body.clientWidth !== width) {
+      width = document.body.clientWidth;
+      clearTimeout(timer);
+      timer = setTimeout(redrawFigures, 200);
+    }
+  });
+}
+
 /**
  * Offers a menu and returns what is chosen in it. A menu of one option is shown as text.
  * @typedef {<T>(label: string, options: Map<string, T>) => T} Choose

@@ -12,3 +12,4 @@ addCaseTable();
 addAbsenceTable();
 addEnvironmentTable();
 setUpTheme(redrawFigures);
+redrawOnNewWidth();

@@ -45,6 +45,7 @@ function datasetOf({ look, marks, style }) {
     borderWidth: 1.75,
     pointStyle: look.shape,
     pointRadius: look.shape === 'line' ? 0 : 3.5,
+    pointBackgroundColor: marks.map((mark) => (mark.flagged ? themeColour('card') : look.colour)),
     pointHitRadius: 6,
     clip: 8,
     ...style,

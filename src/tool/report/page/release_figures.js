@@ -36,7 +36,8 @@ function addTradeFigure(section, stallRows) {
     /** @param {Row} row */
     const labelOf = (row) => `${axisText(row, 'source')}, ${axisText(row, 'strategy')}`;
     const lanes = [...groupBy(rows, labelOf).values()].map((group) => group.length);
-    const [times, stalls, kept] = ['real_time', 'stall_max_ns', 'kept_ratio'].map((m) => bandsOf(rows, labelOf, m));
+    const [times, stalls] = ['real_time', 'stall_max_ns'].map((metric) => bandsOf(rows, labelOf, metric));
+    const kept = bandsOf(rows.map((row) => ({ ...row, flags: [] })), labelOf, 'kept_ratio');
     /** @type {[string, Band[], Axis][]} */
     const panels = [
       ['The caller waits', times, axisFor('time in the call', 'ns', bandExtent(times))],

@@ -18,19 +18,20 @@ function tickText(value, unit) {
 }
 
 /**
- * Round values from `min` to `max`, as fine as leaves only a few.
- * @param {number} min
- * @param {number} max
+ * Round values along a log scale, as fine as there is room for.
+ * @param {import('chart.js').Scale} scale
  */
-function logTicks(min, max) {
+function logTicks(scale) {
+  const { min, max } = scale;
+  const room = scale.isHorizontal() ? Math.min(scale.chart.width / 75, 10) : 7;
   /** @type {number[]} */
   const decades = [];
   for (let power = Math.floor(Math.log10(min)); power <= Math.log10(max); ++power) {
     decades.push(10 ** power);
   }
-  const choices = [[1, 1.1, 1.25, 1.5, 2, 3, 5, 7, 8, 9], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1]].map((steps) =>
+  const choices = [[1, 1.1, 1.25, 1.5, 2, 3, 5, 7, 8, 9], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]].map((steps) =>
     decades.flatMap((decade) => steps.map((step) => step * decade)).filter((tick) => tick >= min && tick <= max));
-  return choices.find((ticks) => ticks.length <= 7) || choices[choices.length - 1];
+  return choices.find((ticks) => ticks.length <= room) || choices[choices.length - 1];
 }
 
 /**
@@ -84,7 +85,7 @@ function scaleOptions(axis, ticks) {
     },
     afterBuildTicks: (/** @type {import('chart.js').Scale} */ scale) => {
       if (ticks || axis.log) {
-        scale.ticks = (ticks || logTicks(scale.min, scale.max)).map((value) => ({ value }));
+        scale.ticks = (ticks || logTicks(scale)).map((value) => ({ value }));
       }
     },
   };

@@ -13,8 +13,8 @@ function sweepLine(rows, axis, metric, look) {
     if (!place || place.number === undefined || !measure) {
       return [];
     }
-    const tip = `${look.name} at ${place.text}: ${withRange(measure)}`;
-    return [{ x: place.number, y: measure.value, low: measure.low, high: measure.high, tip }];
+    const tip = `${look.name} at ${place.text}: ${withRange(withFlags(measure, row))}`;
+    return [{ x: place.number, y: measure.value, low: measure.low, high: measure.high, tip, flagged: row.flags.length > 0 }];
   });
   return { look, marks: marks.sort((a, b) => a.x - b.x) };
 }
@@ -38,6 +38,8 @@ function sweepPlot(parent, lines, rows, axis, title, unit) {
     xTicks: places,
     y: axisFor(title, unit, extentOf(marks.map(({ y, low, high }) => ({ value: y, low, high, text: '' })))),
   });
+  const flags = distinct(rows.flatMap((row) => row.flags));
+  parent.append(note(flags.length > 0 ? `A hollow mark: ${flags.join(', or ')}.` : ''));
 }
 
 /**

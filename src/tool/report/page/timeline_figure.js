@@ -51,7 +51,9 @@ function addTimelineFigure(section, stallRows) {
 
     const runs = [...groupBy(rows, (row) => row.run)].map(([run, own]) => ({ run, lines: timelineLines(own, remedy) }));
     const marks = runs.flatMap(({ lines }) => lines.flatMap((line) => line.marks));
-    const x = { ...axisFor('time since the release began', 'ns', [0]), max: Math.max(...marks.map((mark) => mark.x)) };
+    const end = Math.max(0, ...marks.map((mark) => mark.x));
+    /** @type {Axis} */
+    const x = { title: 'time since the release began', unit: 'ns', min: 0, max: end };
     const y = axisFor('latency', 'ns', marks.map((mark) => mark.y), 1);
     addPanels(body, runs.map(({ run }) => report.runs[run].name)).forEach((panel, i) => {
       panel.append(legend(runs[i].lines.map((line) => line.look)));

@@ -8,7 +8,7 @@ interface Measure { value: number; low?: number; high?: number; text: string; ra
 /** An axis's value. Sizes, durations and counts have a place on a scale. */
 interface AxisValue { text: string; number?: number; unit?: Unit }
 
-interface Trace { span_ns: number; release_ns: number; latency_ns: number[]; idle_latency_ns: number[] }
+interface Trace { span_ns: number; latency_ns: number[]; idle_latency_ns: number[] }
 
 interface RowOf<Axes, Metrics> {
   name: string;
@@ -52,7 +52,7 @@ interface Look { name: string; colour: string; shape: import('chart.js').PointSt
 interface Axis { title: string; unit: Unit; log?: boolean; min?: number; max?: number }
 
 /** A point, the interval along the measured axis, and what its tooltip says. */
-interface Mark { x: number; y: number; low?: number; high?: number; tip: string }
+interface Mark { x: number; y: number; low?: number; high?: number; tip: string; flagged?: boolean }
 
 /** A label, with a figure for each series that has one. In a stacked bar, `first` is the part that comes first. */
 interface Band { label: string; entries: { look: Look; measure: Measure; first?: Measure }[] }
