@@ -61,6 +61,7 @@ TEST_P(EveryFence, ServesConcurrentCallersThatComeAndGo) {
 
 TEST(Fence, KnowsWhichMethodsAreUnsound) {
   EXPECT_TRUE(why_unsound(FenceMethod::local));
+  EXPECT_TRUE(why_unsound(FenceMethod::global_expedited));
   EXPECT_FALSE(why_unsound(FenceMethod::private_expedited));
   EXPECT_FALSE(why_unsound(FenceMethod::signal));
 #ifdef __aarch64__

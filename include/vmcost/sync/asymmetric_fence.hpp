@@ -6,7 +6,6 @@
 
 #include <array>
 #include <atomic>
-#include <span>
 #include <system_error>
 
 #include "vmcost/names.hpp"
@@ -15,17 +14,18 @@ namespace vmcost {
 
 enum class FenceMode { asymmetric, symmetric };
 
+constexpr auto names(FenceMode /*tag*/) {
+  return std::to_array<Named<FenceMode>>({
+      {FenceMode::asymmetric, "asymmetric", "no fence instruction on the frequent side, membarrier on the rare side"},
+      {FenceMode::symmetric, "symmetric", "a fence instruction on both sides"},
+  });
+}
+
 namespace detail {
-inline constexpr auto fence_mode_names = std::to_array<Named<FenceMode>>({
-    {FenceMode::asymmetric, "asymmetric", "no fence instruction on the frequent side, membarrier on the rare side"},
-    {FenceMode::symmetric, "symmetric", "a fence instruction on both sides"},
-});
 
 /// std::atomic_thread_fence(seq_cst). It is out of line so that callers' code holds no fence instruction.
 void full_fence() noexcept;
 }  // namespace detail
-
-constexpr std::span<const Named<FenceMode>> names(FenceMode /*tag*/) { return detail::fence_mode_names; }
 
 /// Both sides must use the same object, or copies of it.
 class AsymmetricFence {

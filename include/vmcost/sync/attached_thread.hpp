@@ -6,7 +6,6 @@
 #include <cassert>
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <utility>
 
 #include "vmcost/names.hpp"
@@ -16,17 +15,19 @@ namespace vmcost {
 /// Requesters treat `native` and `blocked` alike. The difference is for whoever looks at the thread.
 enum class ThreadState : std::uint32_t { managed, native, blocked };
 
+constexpr auto names(ThreadState /*tag*/) {
+  return std::to_array<Named<ThreadState>>({
+      {ThreadState::managed, "managed", "uses the runtime's data and polls; requesters wait for its next poll"},
+      {ThreadState::native, "native", "runs without touching the runtime's data; requesters do not wait for it"},
+      {ThreadState::blocked, "blocked", "waits for something; requesters do not wait for it"},
+  });
+}
+
 class ThreadGroup;
 
 namespace detail {
 
 class ThreadRecord;
-
-inline constexpr auto thread_state_names = std::to_array<Named<ThreadState>>({
-    {ThreadState::managed, "managed", "uses the runtime's data and polls; requesters wait for its next poll"},
-    {ThreadState::native, "native", "runs without touching the runtime's data; requesters do not wait for it"},
-    {ThreadState::blocked, "blocked", "waits for something; requesters do not wait for it"},
-});
 
 /// The words that a thread and its requesters share without a lock. src/sync/thread_record.hpp argues the protocol.
 struct ThreadWords {
@@ -41,8 +42,6 @@ struct ThreadWords {
 };
 
 }  // namespace detail
-
-constexpr std::span<const Named<ThreadState>> names(ThreadState /*tag*/) { return detail::thread_state_names; }
 
 /// Names an attached thread to others. It stays valid after the thread has detached.
 class ThreadHandle {

@@ -22,19 +22,21 @@ namespace vmcost {
 
 enum class WriteBarrier { unconditional, conditional_unfenced, conditional_storeload, conditional_global };
 
+constexpr auto names(WriteBarrier /*tag*/) {
+  return std::to_array<Named<WriteBarrier>>({
+      {WriteBarrier::unconditional, "unconditional", "always marks the card, so mutators contend for its cache line"},
+      {WriteBarrier::conditional_unfenced, "conditional_unfenced",
+       "marks only a clean card, with no fence: loses updates to a concurrent precleaner"},
+      {WriteBarrier::conditional_storeload, "conditional_storeload",
+       "fences in every store, then marks only a clean card"},
+      {WriteBarrier::conditional_global, "conditional_global",
+       "marks only a clean card; the precleaner issues a global fence for each batch"},
+  });
+}
+
 class Precleaner;
 
 namespace detail {
-
-inline constexpr auto write_barrier_names = std::to_array<Named<WriteBarrier>>({
-    {WriteBarrier::unconditional, "unconditional", "always marks the card, so mutators contend for its cache line"},
-    {WriteBarrier::conditional_unfenced, "conditional_unfenced",
-     "marks only a clean card, with no fence: loses updates to a concurrent precleaner"},
-    {WriteBarrier::conditional_storeload, "conditional_storeload",
-     "fences in every store, then marks only a clean card"},
-    {WriteBarrier::conditional_global, "conditional_global",
-     "marks only a clean card; the precleaner issues a global fence for each batch"},
-});
 
 /// The part of a card table that is the same for every barrier.
 class Cards {
@@ -71,8 +73,6 @@ class Cards {
 };
 
 }  // namespace detail
-
-constexpr std::span<const Named<WriteBarrier>> names(WriteBarrier /*tag*/) { return detail::write_barrier_names; }
 
 /// Covers a heap that it does not own. All cards start clean, and the first begins a cache line.
 template <WriteBarrier Barrier>

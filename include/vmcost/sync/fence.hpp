@@ -8,7 +8,6 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "vmcost/names.hpp"
@@ -26,22 +25,23 @@ enum class FenceMethod {
   shared,
 };
 
+constexpr auto names(FenceMethod /*tag*/) {
+  return std::to_array<Named<FenceMethod>>({
+      {FenceMethod::local, "local", "a fence instruction on the calling thread alone: not a global fence"},
+      {FenceMethod::private_expedited, "private_expedited", "membarrier interrupts the CPUs that run this process"},
+      {FenceMethod::private_sync_core, "private_sync_core", "as private_expedited, and serialises instruction fetch"},
+      {FenceMethod::global_expedited, "global_expedited", "membarrier interrupts the CPUs of every registered process"},
+      {FenceMethod::global, "global", "membarrier interrupts nobody and waits for a kernel RCU grace period"},
+      {FenceMethod::mprotect, "mprotect", "takes access to a dirty page away, counting on TLB-shootdown interrupts"},
+      {FenceMethod::signal, "signal", "signals each enrolled thread and waits for its handler"},
+      {FenceMethod::shared, "shared", "private_expedited, with concurrent callers splitting one system call"},
+  });
+}
+
 namespace detail {
 class FenceMechanism;
 
-inline constexpr auto fence_method_names = std::to_array<Named<FenceMethod>>({
-    {FenceMethod::local, "local", "a fence instruction on the calling thread alone: not a global fence"},
-    {FenceMethod::private_expedited, "private_expedited", "membarrier interrupts the CPUs that run this process"},
-    {FenceMethod::private_sync_core, "private_sync_core", "as private_expedited, and serialises instruction fetch"},
-    {FenceMethod::global_expedited, "global_expedited", "membarrier interrupts the CPUs of every registered process"},
-    {FenceMethod::global, "global", "membarrier interrupts nobody and waits for a kernel RCU grace period"},
-    {FenceMethod::mprotect, "mprotect", "takes access to a dirty page away, counting on TLB-shootdown interrupts"},
-    {FenceMethod::signal, "signal", "signals each enrolled thread and waits for its handler"},
-    {FenceMethod::shared, "shared", "private_expedited, with concurrent callers splitting one system call"},
-});
 }  // namespace detail
-
-constexpr std::span<const Named<FenceMethod>> names(FenceMethod /*tag*/) { return detail::fence_method_names; }
 
 /// Why `method` may fail to order other threads on this machine, or nothing if no reason is known. `mprotect` is a side
 /// effect that no kernel promises, even where this returns nothing.
