@@ -23,3 +23,12 @@ endfunction()
 
 vmcost_family(release)
 vmcost_family(pretouch)
+vmcost_family(fence)
+vmcost_family(handshake)
+
+# A peer to measure against. Only this program links it, because loading it registers the process for membarrier.
+find_package(Urcu)
+if(Urcu_FOUND)
+  target_link_libraries(vmcost-handshake PRIVATE Urcu::memb)
+  target_compile_definitions(vmcost-handshake PRIVATE VMCOST_HAVE_URCU)
+endif()

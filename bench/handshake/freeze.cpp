@@ -1,0 +1,122 @@
+// Threads free large blocks at a barrier while safepoints are requested. A safepoint stops the ticker at once, and then
+// waits for every managed thread. So does the ticker, which touches no memory, freeze for the whole free?
+#include "harness/memory_axes.hpp"
+#include "harness/peers.hpp"
+#include "harness/question.hpp"
+#include "harness/stall_watch.hpp"
+#include "vmcost/memory/resource.hpp"
+#include "vmcost/sync/thread_group.hpp"
+
+namespace vmcost::bench {
+namespace {
+
+std::uint64_t total_bytes(const Case& c) { return saturated_product(c.size("size"), c.count("threads")); }
+
+class Freeze final : public Experiment {
+ public:
+  static Question question() {
+    return {
+        .name = "handshake/freeze",
+        .position = 3,
+        .summary = "How a safepoint turns one thread's free into a pause for every thread",
+        .real_time = "from the barrier to the last caller's return",
+        .axes = {choice_axis("release_state", "the callers' state while they release",
+                             {{"managed", "safepoints wait for them"}, {"native", "safepoints do not"}}),
+                 source_axis(), strategy_axis(), size_axis("size", "each caller's block"),
+                 count_axis("threads", "callers")},
+        .counters =
+            StallWatch::counters() +
+            std::vector<Counter>{{"time_to_safepoint_ns", "the longest that a safepoint took to stop everybody"},
+                                 {"returned_ratio", "the drop in resident memory, over the bytes released"}},
+        .key_counters = {"stall_max_ns", "time_to_safepoint_ns"},
+        .quick = {{"release_state=managed,native source=heap strategy=direct size=64MiB threads=1"},
+                  {"release_state=managed source=heap strategy=deferred size=64MiB threads=1"}},
+        .full = {{"release_state=managed,native source=heap,mmap strategy=direct,purge_first,deferred "
+                  "size=256MiB,1GiB threads=1"},
+                 {"release_state=managed,native source=heap strategy=direct,deferred size=256MiB threads=2,4"}},
+        .needs =
+            [](const Case& c) {
+              return Needs{.bytes = total_bytes(c),
+                           .threads = c.count("threads"),
+                           .uses_allocator = memory_options(c, total_bytes(c)).source == Source::heap};
+            },
+    };
+  }
+
+  explicit Freeze(const Case& c)
+      : placement_(c.count("threads"), 1),
+        state_(c.choice<ThreadState>("release_state")),
+        size_(c.size("size")),
+        memory_(memory_options(c, total_bytes(c))),
+        buffers_(placement_.callers()) {}
+
+  void take(Sample& sample) override {
+    crew_.each([&](std::size_t i) {
+      buffers_[i] = memory_.acquire(size_);
+      pretouch(buffers_[i].bytes());
+    });
+    const Resident before = Resident::now();
+
+    time_to_safepoint_ = Nanoseconds();
+    watch_.race(sample, crew_, [&](std::size_t i) { release(buffers_[i]); }, [&] { memory_.drain(); });
+    if (const Nanoseconds longest = time_to_safepoint_; longest > Nanoseconds()) {
+      sample.set("time_to_safepoint_ns", longest);
+    }
+
+    sample.set("returned_ratio", change(Resident::now().bytes, before.bytes, size_ * buffers_.size()));
+    watch_.idle(sample);
+    sample.trace.reset();
+    memory_.trim();
+  }
+
+ private:
+  /// The calling thread's attachment, which is native between steps. The threads end with the experiment.
+  AttachedThread& self() {
+    thread_local AttachedThread thread(group_, ThreadState::native);
+    return thread;
+  }
+
+  void release(Buffer& buffer) {
+    const StateScope running(self(), ThreadState::managed);
+    const StateScope releasing(self(), state_);
+    buffer.release();
+  }
+
+  void tick() {
+    const StateScope running(self(), ThreadState::managed);
+    self().poll();
+    std::this_thread::yield();  // To the requester, if it has woken.
+  }
+
+  void request_safepoints(Peers& peers) {
+    peers.ready();
+    while (peers.on_duty()) {
+      std::this_thread::sleep_for(std::chrono::microseconds(250));
+      const TimePoint asked = Clock::now();
+      group_.safepoint([&](auto) {
+        const Nanoseconds taken = Clock::now() - asked;
+        if (taken > time_to_safepoint_.load()) {
+          time_to_safepoint_ = taken;
+        }
+      });
+    }
+  }
+
+  Placement placement_;
+  ThreadState state_;
+  std::size_t size_;
+  ThreadGroup group_;
+  std::atomic<Nanoseconds> time_to_safepoint_{};
+  MemoryResource memory_;
+  std::vector<Buffer> buffers_;
+  Crew crew_{placement_};
+  StallWatch watch_{placement_, [this] { tick(); }};
+  // It shares the ticker's CPU. On a caller's, it could be kept waiting in the middle of a safepoint.
+  Peers requester_{1, [this](std::size_t) { return placement_.watcher_cpu(0); },
+                   [this](Peers& peers, std::size_t) { request_safepoints(peers); }};
+};
+
+const Registration<Freeze> registration;
+
+}  // namespace
+}  // namespace vmcost::bench
