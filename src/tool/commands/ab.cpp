@@ -74,6 +74,12 @@ std::optional<std::string> failure_of(const std::vector<Comparison>& rows) {
   return std::nullopt;
 }
 
+/// Not an exception, which would keep a deferred signal from ending the program.
+ExitCode fail(const std::string& reason) {
+  std::cerr << "vmcost: " << reason << '\n';
+  return ExitCode::failed;
+}
+
 class AbCommand : public Command {
  public:
   Help help() const override {
@@ -127,12 +133,14 @@ class AbCommand : public Command {
     }
 
     const support::DeferredInterrupt deferred;
-    const ComparisonSet set = measure(design, sides, start);
-    const ExitCode code = verdicts_.deliver(set);
-    if (const auto failure = failure_of(set.comparisons)) {
-      throw std::runtime_error(*failure);
+    try {
+      const ComparisonSet set = measure(design, sides, start);
+      const ExitCode code = verdicts_.deliver(set);
+      const auto failure = failure_of(set.comparisons);
+      return failure ? fail(*failure) : code;
+    } catch (const Interruption&) {
+      return fail("interrupted before there was anything to compare");
     }
-    return code;
   }
 
  private:

@@ -7,6 +7,7 @@
 
 #include "support/output_file.hpp"
 #include "support/text.hpp"
+#include "tool/commands/inputs.hpp"
 #include "tool/comparison/file.hpp"
 #include "tool/comparison/gate.hpp"
 #include "tool/views/comparison_view.hpp"
@@ -69,15 +70,9 @@ std::vector<Option> VerdictOptions::options() {
 }
 
 void VerdictOptions::check_output(const std::vector<std::filesystem::path>& inputs) const {
-  if (!json_) {
-    return;
+  if (json_) {
+    tool::check_output("--json", *json_, inputs);
   }
-  for (const std::filesystem::path& input : inputs) {
-    if (std::error_code ignored; std::filesystem::equivalent(input, *json_, ignored)) {
-      throw InputError(fmt::format("--json: {} is one of the inputs, and would be lost", json_->string()));
-    }
-  }
-  support::check_writable(*json_);
 }
 
 support::ExitCode VerdictOptions::deliver(ComparisonSet set) const {

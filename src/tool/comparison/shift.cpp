@@ -9,6 +9,10 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+/// A machine has bad days. More runs pin their spread down, but do not make a far outlier as rare as a normal
+/// distribution would, so the tails stay as heavy as Student's with this many degrees of freedom.
+constexpr double most_freedom_between_runs = 5;
+
 /// A set of values on the scale of the analysis.
 struct Moments {
   double mean = 0;
@@ -83,6 +87,11 @@ double ratio_for(double before, double change) {
 
 }  // namespace
 
+double Shift::freedom() const {
+  const double known = noise.value_or(Variance{}).freedom;
+  return between_runs ? std::min(known, most_freedom_between_runs) : known;
+}
+
 double Shift::ratio() const {
   if (negligible) {
     return 1;
@@ -143,6 +152,10 @@ Shift measure_shift(std::span<const Samples* const> baseline, std::span<const Sa
     shift.noise = within;
     shift.weight = within_weight;
     shift.least_variance = between.value * between_weight;
+  } else if (runs == 2) {
+    // With no interval to show that one round was wild, the median is the safer figure.
+    shift.before = baseline.front()->typical();
+    shift.after = candidate.front()->typical();
   }
   return shift;
 }

@@ -31,6 +31,8 @@ struct Shift {
   double weight = 0;
   double least_variance = 0;
 
+  /// Of the Student distribution that the shift follows. It needs `noise`.
+  double freedom() const;
   double ratio() const;
   /// For the ratio, `factor` standard errors to each side. It needs `noise`.
   Interval interval(double factor) const;

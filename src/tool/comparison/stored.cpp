@@ -82,7 +82,7 @@ class Judgement {
 
     std::map<double, double> factors;
     for (const auto& [index, shift] : shifts_) {
-      const double freedom = shift.noise.value_or(Variance{}).freedom;
+      const double freedom = shift.freedom();
       if (!factors.contains(freedom)) {
         factors[freedom] = student_factor(1 - risk, freedom);
       }

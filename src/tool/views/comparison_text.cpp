@@ -86,7 +86,7 @@ std::string verdict_text(const Comparison& row) {
     return std::string(name_of(row.verdict));
   }
   const std::string least = ratio_text(1 + *detectable, *detectable < 1);
-  return fmt::format("inconclusive (sees {})", least.substr(least.starts_with('+') ? 1 : 0));
+  return fmt::format("inconclusive ±{}", least.substr(least.starts_with('+') ? 1 : 0));
 }
 
 std::vector<std::string> trade_sentences(const ComparisonSet& set) {
@@ -123,7 +123,7 @@ std::vector<std::string> summary_sentences(const ComparisonSet& set) {
   if (std::ranges::any_of(set.comparisons, [](const Comparison& row) {
         return row.verdict == Verdict::inconclusive && row.detectable();
       })) {
-    sentences.emplace_back("\"sees\" is the smallest change that this much data could have shown.");
+    sentences.emplace_back("The figure after ± is the smallest change that this much data could have shown.");
   }
   return sentences;
 }

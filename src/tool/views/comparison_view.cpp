@@ -81,7 +81,7 @@ std::vector<std::string> footnotes(const Rows& rows) {
     if (row->note.empty()) {
       continue;
     }
-    const std::string note = fmt::format("{}: {}", name_of(row->verdict), row->note);
+    const std::string note = "Note: " + row->note;
     auto& named = cases[note];
     if (named.empty()) {
       order.push_back(note);

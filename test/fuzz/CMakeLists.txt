@@ -1,0 +1,20 @@
+# Each fuzzer is one file and one folder of corpus/, which holds its seeds and every input that ever broke it. The fuzz
+# preset links them with libFuzzer. Any other build replays the corpus as a test.
+if(NOT TARGET vmcost_tool)
+  return()
+endif()
+
+add_custom_target(fuzzers)
+foreach(name results units allocator_spec)
+  add_executable(fuzz-${name} ${name}.cpp)
+  target_link_libraries(fuzz-${name} PRIVATE vmcost_tool)
+  add_dependencies(fuzzers fuzz-${name})
+  if(VMCOST_SANITIZE MATCHES "fuzzer")
+    target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz-${name} PRIVATE replay.cpp)
+  endif()
+  file(GLOB inputs CONFIGURE_DEPENDS "corpus/${name}/*")
+  add_test(NAME FuzzCorpus.${name} COMMAND fuzz-${name} ${inputs})
+  set_tests_properties(FuzzCorpus.${name} PROPERTIES LABELS fuzz)
+endforeach()

@@ -1,0 +1,231 @@
+#include <cmath>
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "tool/comparison/gate.hpp"
+#include "tool/comparison/stored.hpp"
+
+namespace vmcost::tool {
+namespace {
+
+using support::ExitCode;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Values = std::vector<double>;
+
+Case measured(std::string name, const std::map<std::string, Values>& metrics) {
+  Case result{.name = std::move(name)};
+  for (const auto& [metric, values] : metrics) {
+    result.metrics[metric].values = values;
+  }
+  return result;
+}
+
+Case timed(std::string name, double scale = 1) {
+  return measured(std::move(name), {{"real_time", {100 * scale, 101 * scale, 99 * scale, 102 * scale, 100 * scale}}});
+}
+
+Run run_of(std::vector<Case> cases, const std::string& label = "glibc", const std::string& folder = "") {
+  Run run{.file = folder + "/" + label + ".json", .cases = std::move(cases)};
+  run.context.set("allocator_label", label);
+  return run;
+}
+
+Criteria criteria(const std::string& metrics = "") {
+  Criteria chosen{.threshold = 0.1, .confidence = 0.95};
+  if (!metrics.empty()) {
+    chosen.metrics.add(metrics);
+  }
+  return chosen;
+}
+
+ComparisonSet compare(std::vector<Case> before, std::vector<Case> after, const std::string& metrics = "") {
+  return compare_stored({{run_of(std::move(before))}}, {{run_of(std::move(after))}}, criteria(metrics));
+}
+
+ComparisonSet compare_folders(std::vector<Run> before, std::vector<Run> after) {
+  return compare_stored({std::move(before), true}, {std::move(after), true}, criteria());
+}
+
+std::vector<std::string> verdicts(const ComparisonSet& set) {
+  std::vector<std::string> found;
+  std::ranges::transform(set.comparisons, std::back_inserter(found),
+                         [](const Comparison& row) { return std::string(name_of(row.verdict)); });
+  return found;
+}
+
+Comparison compare_metric(const std::string& metric, const Values& before, const Values& after,
+                          const std::string& name = "a") {
+  return compare({measured(name, {{metric, before}})}, {measured(name, {{metric, after}})}, metric).comparisons.at(0);
+}
+
+TEST(StoredComparison, TheIntervalIsWhatSciPysTtestIndAccepts) {
+  const Comparison row =
+      compare_metric("real_time", {10.2, 9.8, 11.5, 10.9, 10.1}, {12.9, 11.7, 15.8, 12.2, 13.1, 12.5, 14.0});
+  EXPECT_NEAR(row.ratio.value_or(0), 1.2510493498, 1e-8);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).low, 1.1160773094, 1e-8);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).high, 1.4023441409, 1e-8);
+}
+
+TEST(StoredComparison, EarlierRunsGiveSciPysPredictionInterval) {
+  std::vector<tool::Run> history;
+  for (const double time : {100, 104, 97, 102, 95, 101}) {
+    history.push_back(run_of({measured("a", {{"real_time", {time}}})}));
+  }
+  const Comparison row = compare_folders(history, {run_of({measured("a", {{"real_time", {120}}})})}).comparisons.at(0);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).low, 1.0962056176, 1e-8);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).high, 1.3192296207, 1e-8);
+}
+
+TEST(StoredComparison, GivesEachVerdictAndGatesOnWorse) {
+  const auto set = compare({timed("a"), timed("b"), timed("c")}, {timed("a", 2), timed("b", 0.5), timed("c", 1.05)});
+  EXPECT_THAT(verdicts(set), ElementsAre("worse", "better", "same"));
+  EXPECT_EQ(apply_gate(set).code, ExitCode::regression);
+  EXPECT_EQ(apply_gate(compare({timed("a")}, {timed("a", 0.5), timed("b")})).code, ExitCode::done);
+}
+
+TEST(StoredComparison, AnAbsentCaseNeverVanishesAndOutranksARegression) {
+  const auto skipped = [](const char* name) {
+    return Case{.name = name, .status = Status::skipped, .reason = "no memory"};
+  };
+  const auto set = compare(
+      {timed("slow"), timed("skip"), timed("fail"), skipped("both"), timed("gone")},
+      {timed("slow", 2), skipped("skip"), {.name = "fail", .status = Status::error}, skipped("both"), timed("new")});
+  EXPECT_THAT(verdicts(set), ElementsAre("worse", "missing", "error", "skipped", "new", "missing"));
+  EXPECT_EQ(set.comparisons[1].note, "skipped in the candidate: no memory");
+  EXPECT_EQ(apply_gate(set).code, ExitCode::failed);
+  EXPECT_EQ(apply_gate(compare({timed("a"), skipped("b")}, {timed("a"), skipped("b")})).code, ExitCode::done);
+}
+
+TEST(StoredComparison, TooFewSamplesGiveTheRatioAndJudgeNothing) {
+  const auto set = compare({measured("a", {{"real_time", {1, 1}}, {"violations", {0, 0}}})},
+                           {measured("a", {{"real_time", {9, 9}}, {"violations", {0, 0}}})});
+  EXPECT_THAT(verdicts(set), ElementsAre("inconclusive", "same"));
+  EXPECT_EQ(set.comparisons[0].ratio, 9);
+  EXPECT_FALSE(set.comparisons[0].interval);
+  EXPECT_EQ(apply_gate(set).code, ExitCode::failed);
+}
+
+TEST(StoredComparison, ATimeOfZeroIsNoImprovement) {
+  EXPECT_EQ(compare_metric("real_time", {5, 5, 5}, {0, 0, 0}).verdict, Verdict::inconclusive);
+}
+
+TEST(StoredComparison, CountersGoTheirOwnWayAlsoFromZero) {
+  EXPECT_EQ(compare_metric("returned_ratio", {1, 0.99, 1}, {0, 0, 0.001}).verdict, Verdict::worse);
+  EXPECT_EQ(compare_metric("returned_ratio", {0, 0, 0}, {1, 0.99, 1}).verdict, Verdict::better);
+  EXPECT_EQ(compare_metric("returned_ratio", {0.001, 0.001, 0.001}, {0.01, 0.01, 0.01}).verdict, Verdict::same);
+  EXPECT_EQ(compare_metric("faults", {0, 0, 0}, {0, 0, 0}).verdict, Verdict::same);
+  EXPECT_EQ(compare_metric("faults", {0, 0, 0}, {0, 1, 0}).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compare_metric("faults", {0, 0, 0}, {512, 513, 512}).verdict, Verdict::worse);
+  EXPECT_THAT(
+      verdicts(compare({measured("a", {{"hits", {1, 1, 1}}})}, {measured("a", {{"hits", {2, 2, 2}}})}, "hits:higher")),
+      ElementsAre("better"));
+}
+
+TEST(StoredComparison, OneViolationIsWorseUnlessTheCaseIsAControl) {
+  const std::string sound = "fence/litmus/method:global";
+  EXPECT_EQ(compare_metric("violations", {0}, {1}, sound).verdict, Verdict::worse);
+  EXPECT_EQ(compare_metric("violations", {0}, {0}, sound).verdict, Verdict::same);
+  EXPECT_EQ(compare_metric("violations", {1}, {0}, sound).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compare_metric("violations", {40}, {0}, sound).verdict, Verdict::better);
+  EXPECT_EQ(compare_metric("violations", {3}, {5}, sound).verdict, Verdict::inconclusive);
+  EXPECT_EQ(compare_metric("violations", {3}, {500}, sound).verdict, Verdict::worse);
+  EXPECT_EQ(compare_metric("violations", {0}, {900}, "fence/litmus/method:local").verdict, Verdict::inconclusive);
+}
+
+TEST(StoredComparison, AnUnknownMetricSuggestsAKnownOne) {
+  EXPECT_THAT([] { compare({timed("a")}, {timed("a")}, "realtime"); },
+              testing::ThrowsMessage<support::InputError>(HasSubstr("did you mean 'real_time'")));
+}
+
+TEST(StoredComparison, FoldersAreMatchedByLabel) {
+  const auto set = compare_folders(
+      {run_of({timed("a")}, "glibc"), run_of({timed("a", 3)}, "jemalloc"), run_of({timed("a")}, "old")},
+      {run_of({timed("a", 3)}, "jemalloc"), run_of({timed("a")}, "glibc"), run_of({timed("a")}, "young")});
+  EXPECT_THAT(verdicts(set), ElementsAre("same", "same", "new", "missing"));
+}
+
+TEST(StoredComparison, WhatWasDroppedLongAgoFailsNothing) {
+  std::vector<tool::Run> history{run_of({timed("a"), timed("dropped")}, "glibc", "1"),
+                                 run_of({timed("a")}, "tried", "1"), run_of({timed("a")}, "glibc", "2")};
+  history[1].context.set("date", "2026-01-01");
+  history[2].context.set("date", "2026-01-02");
+  const auto set = compare_folders(history, {run_of({timed("a")})});
+  EXPECT_THAT(verdicts(set), ElementsAre("same"));
+  EXPECT_THAT(set.notes,
+              testing::IsSupersetOf({HasSubstr("'tried' is left out"), HasSubstr("Cases of 'glibc' left out")}));
+}
+
+TEST(StoredComparison, OtherProgramsFilesAreMatchedByTheirCases) {
+  const auto set =
+      compare_folders({{.file = "monday.json", .cases = {timed("a")}}, {.file = "tuesday.json", .cases = {timed("a")}}},
+                      {{.file = "today.json", .cases = {timed("a", 2)}}});
+  EXPECT_THAT(verdicts(set), ElementsAre("worse"));
+  EXPECT_EQ(set.comparisons[0].baseline_samples, 2U);
+}
+
+TEST(StoredComparison, ListsWhatDiffersBetweenTheEnvironments) {
+  tool::Run after = run_of({timed("a")});
+  after.context.set("kernel", "6.12");
+  EXPECT_THAT(compare_folders({run_of({timed("a")})}, {after}).notes,
+              Contains(HasSubstr("kernel: not recorded → 6.12")));
+}
+
+/// Runs of five rounds, on a machine that drifts between runs and has heavy tails, with cases that differ in noise.
+class NoisyHistory {
+ public:
+  NoisyHistory(std::uint64_t seed, double drift) : random_(seed), drift_(drift) {}
+
+  Run next(double first_case_scale = 1) {
+    const double machine = drift_ * noise_(random_);
+    std::vector<Case> cases;
+    for (int i = 0; i < 40; ++i) {
+      const double spread = 0.04 * std::pow(2, ((i + 1) % 3) - 1);
+      const double level = machine + (drift_ * spread / 0.04 * noise_(random_));
+      Values times(5);
+      std::ranges::generate(
+          times, [&] { return std::exp(level + (spread * noise_(random_))) * (i == 0 ? first_case_scale : 1); });
+      cases.push_back(measured(std::to_string(i), {{"real_time", times}}));
+    }
+    return run_of(std::move(cases));
+  }
+
+  bool fails_gate(std::size_t earlier_runs, double first_case_scale) {
+    std::vector<Run> history(earlier_runs);
+    std::ranges::generate(history, [&] { return next(); });
+    return apply_gate(compare_folders(std::move(history), {next(first_case_scale)})).code != ExitCode::done;
+  }
+
+ private:
+  std::mt19937_64 random_;
+  double drift_;
+  std::student_t_distribution<double> noise_{4};
+};
+
+double failing_share(int trials, std::size_t earlier_runs, double drift, double scale) {
+  NoisyHistory machine(earlier_runs, drift);
+  int failures = 0;
+  for (int i = 0; i < trials; ++i) {
+    failures += machine.fails_gate(earlier_runs, scale) ? 1 : 0;
+  }
+            << "\n";
+  return static_cast<double>(failures) / trials;
+}
+
+TEST(StoredSimulation, FiveOrMoreEarlierRunsKeepFalseAlarmsUnderFivePercent) {
+  for (const std::size_t runs : {5U, 20U}) {
+    EXPECT_LE(failing_share(300, runs, 0.04, 1), 0.05) << runs;
+  }
+}
+
+TEST(StoredSimulation, OneEarlierRunCannotTellDriftFromChange) { EXPECT_GT(failing_share(100, 1, 0.04, 1), 0.2); }
+
+TEST(StoredSimulation, OneCaseThatDoublesFailsTheGate) {
+  EXPECT_GE(failing_share(200, 1, 0, 2), 0.99);
+  EXPECT_GE(failing_share(200, 5, 0.02, 2), 0.9);
+}
+
+}  // namespace
+}  // namespace vmcost::tool
