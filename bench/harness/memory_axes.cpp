@@ -1,7 +1,6 @@
 #include "harness/memory_axes.hpp"
 
 #include "harness/question.hpp"
-#include "os/residency.hpp"
 #include "support/units.hpp"
 
 namespace vmcost::bench {
@@ -9,8 +8,6 @@ namespace vmcost::bench {
 Axis source_axis() { return enum_axis<Source>("source", "where the memory comes from"); }
 
 Axis strategy_axis() { return enum_axis<Strategy>("strategy", "how it is released"); }
-
-Axis pages_axis() { return enum_axis<Pages>("pages", "the pages asked for"); }
 
 Axis slice_axis() {
   return size_axis("slice", "the most that one call purges or unmaps")
@@ -20,7 +17,7 @@ Axis slice_axis() {
 MemoryOptions memory_options(const Case& chosen, std::size_t limit_bytes) {
   const auto has = [&](std::string_view axis) { return chosen.question().find_axis(axis) != nullptr; };
   MemoryOptions options{.source = has("source") ? chosen.choice<Source>("source") : Source::mmap,
-                        .pages = has("pages") ? chosen.choice<Pages>("pages") : Pages::system,
+                        .pages = has("pages") && chosen.is("pages", "huge") ? Pages::huge : Pages::system,
                         .strategy = has("strategy") ? chosen.choice<Strategy>("strategy") : Strategy::direct};
   // A cache rounds a block up by at most a quarter.
   options.limit_bytes = saturated_product((limit_bytes / 4) + 1, 5);
@@ -33,23 +30,6 @@ MemoryOptions memory_options(const Case& chosen, std::size_t limit_bytes) {
   }
   validate(options);
   return options;
-}
-
-std::optional<double> huge_ratio(std::span<const Buffer> buffers) {
-  std::vector<std::span<const std::byte>> ranges;
-  std::uint64_t size = 0;
-  for (const Buffer& buffer : buffers) {
-    size += ranges.emplace_back(buffer.bytes()).size();
-  }
-  return share(detail::huge_bytes(ranges), size);
-}
-
-void require_promised_pages(Pages pages, std::optional<double> huge_ratio) {
-  if (pages == Pages::huge && huge_ratio == 0.0) {
-    throw Skip(
-        "the kernel gave no huge pages: the block is smaller than one, memory is fragmented, or the heap "
-        "returned memory that was already backed");
-  }
 }
 
 }  // namespace vmcost::bench

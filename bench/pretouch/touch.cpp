@@ -67,7 +67,7 @@ class Touch final : public Experiment {
   explicit Touch(const Case& c)
       : placement_(c.count("threads"), 0),
         method_(c.choice<Pretouch>("method")),
-        pages_(c.choice<Pages>("pages")),
+        pages_(c),
         size_(c.size("size")),
         chunk_(c.size("chunk")),
         memory_(options_for(c)) {}
@@ -88,7 +88,7 @@ class Touch final : public Experiment {
     sample.set("huge_ratio", huge_ratio({&buffer, 1}));
 
     const Race write = run(buffer, Pretouch::store);
-    require_promised_pages(pages_, pages_ == Pages::huge ? huge_ratio({&buffer, 1}) : std::nullopt);
+    pages_.check({&buffer, 1});
 
     sample.time = touch.elapsed();
     sample.set("faults", touch.faults);
@@ -107,7 +107,7 @@ class Touch final : public Experiment {
 
   Placement placement_;
   Pretouch method_;
-  Pages pages_;
+  PageRule pages_;
   std::size_t size_;
   std::size_t chunk_;
   MemoryResource memory_;

@@ -40,10 +40,11 @@ class Observer final : public Experiment {
   explicit Observer(const Case& c)
       : placement_(1, bystander_count(c)),
         observer_(c.text("observer")),
+        pages_(c),
         resident_(c.size("size"), memory_options(c, 0)),
         watch_(placement_, bystander_work(c)) {
     pretouch(resident_.bytes());
-    require_promised_pages(c.choice<Pages>("pages"), huge_ratio({&resident_, 1}));
+    pages_.check({&resident_, 1});
   }
 
   void take(Sample& sample) override {
@@ -71,6 +72,7 @@ class Observer final : public Experiment {
 
   Placement placement_;
   std::string observer_;
+  PageRule pages_;
   Buffer resident_;
   Crew crew_{placement_};
   StallWatch watch_;

@@ -55,7 +55,7 @@ class Stall final : public Experiment {
 
   explicit Stall(const Case& c)
       : placement_(c.count("threads"), bystander_count(c)),
-        pages_(c.choice<Pages>("pages")),
+        pages_(c),
         size_(c.size("size")),
         memory_(memory_options(c, total_bytes(c))),
         buffers_(placement_.callers()),
@@ -66,8 +66,7 @@ class Stall final : public Experiment {
       buffers_[i] = memory_.acquire(size_);
       pretouch(buffers_[i].bytes());
     });
-    const auto huge = huge_ratio(buffers_);
-    require_promised_pages(pages_, huge);
+    const auto huge = pages_.check(buffers_);
     const Resident before = Resident::now();
 
     watch_.race(sample, crew_, [&](std::size_t i) { buffers_[i].release(); }, [&] { memory_.drain(); });
@@ -82,7 +81,7 @@ class Stall final : public Experiment {
 
  private:
   Placement placement_;
-  Pages pages_;
+  PageRule pages_;
   std::size_t size_;
   MemoryResource memory_;
   std::vector<Buffer> buffers_;

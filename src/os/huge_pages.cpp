@@ -3,6 +3,7 @@
 #include <sys/prctl.h>
 
 #include "os/align.hpp"
+#include "os/check.hpp"
 #include "vmcost/os/pages.hpp"
 
 namespace vmcost::detail {
@@ -42,6 +43,19 @@ std::optional<std::string> why_no_huge_pages(const SystemFiles& files) {
   }
   return process_setting() == disabled ? "transparent huge pages are disabled for this process (PR_SET_THP_DISABLE)"
                                        : "transparent huge pages are set to 'never'";
+}
+
+NoHugePages::NoHugePages() : before_(process_setting()) {
+  const bool needed = huge_page_mode() == "always";
+  if (prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0) != 0 && needed) {
+    throw_errno_or_unavailable("prctl", "PR_SET_THP_DISABLE");
+  }
+}
+
+NoHugePages::~NoHugePages() {
+  if (before_ >= 0) {
+    prctl(PR_SET_THP_DISABLE, before_ & disabled, before_ & ~disabled, 0, 0);
+  }
 }
 
 std::size_t huge_page_multiple(std::size_t bytes) { return round_up(bytes, huge_page_size().value_or(page_size())); }

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "kit/refusal.hpp"
 #include "kit/residency.hpp"
 #include "kit/scratch_dir.hpp"
 #include "os/activity.hpp"
@@ -68,6 +69,17 @@ TEST_F(Procfs, TheHugePageSettingOfTheSizeOutranksTheGeneralOne) {
   EXPECT_EQ(huge_page_mode(files), "madvise");
   root.write(folder + "hugepages-2048kB/enabled", "always inherit madvise [never]\n");
   EXPECT_THAT(why_no_huge_pages(files), testing::Optional(testing::HasSubstr("never")));
+}
+
+TEST(NoHugePages, HoldsForItsScopeOnly) {
+  if (why_no_huge_pages() || !test::can_refuse()) {
+    GTEST_SKIP() << "huge pages are off already, or this is an emulator";
+  }
+  {
+    const NoHugePages off;
+    EXPECT_EQ(huge_page_mode(), "never");
+  }
+  EXPECT_EQ(why_no_huge_pages(), std::nullopt);
 }
 
 TEST(Residency, TheZeroPageIsNotBacking) {

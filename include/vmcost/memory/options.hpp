@@ -20,6 +20,7 @@ constexpr auto names(Source /*tag*/) {
 }
 
 /// Advice outlasts a heap block and splits the allocator's mappings, so `small` and `huge` suit large blocks only.
+/// It can also make jemalloc's own purge span two mappings, and so take the mmap lock; `purge_first` avoids that.
 enum class Pages { system, small, huge };
 
 constexpr auto names(Pages /*tag*/) {
