@@ -111,10 +111,10 @@ class CardMark final : public Experiment {
                      Placement::counter()},
         .key_counters = {"fences", "card_ns"},
         .quick = {{"barrier=unconditional,conditional_unfenced batch=1024 lines=separate threads=1"},
-                  {"barrier=conditional_storeload,conditional_global batch=1,32,1024 lines=separate threads=1"},
-                  {"barrier=unconditional,conditional_global batch=1024 lines=shared,separate threads=2"}},
+                  {"barrier=conditional_storeload,conditional_global batch=4,64,1024 lines=separate threads=1"},
+                  {"barrier=unconditional batch=1024 lines=shared,separate threads=2"}},
         .full =
-            {{"barrier=conditional_storeload,conditional_global batch=2,4,8,16,64,256,4096 lines=separate threads=1"},
+            {{"barrier=conditional_storeload,conditional_global batch=1,2,8,16,32,256,4096 lines=separate threads=1"},
              {"barrier=unconditional,conditional_storeload,conditional_global batch=1024 lines=shared,separate "
               "threads=2,4,8"}},
         .needs =

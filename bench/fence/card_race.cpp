@@ -41,7 +41,7 @@ class CardRace final : public Duel {
         .key_counters = {"lost_updates", "conclusive"},
         .quick = {{"barrier=unconditional,conditional_unfenced,conditional_storeload,conditional_global"}},
         .needs = [](const Case&) { return Needs{.cpus = 2}; },
-        .default_time = std::chrono::milliseconds(200),
+        .default_time = std::chrono::milliseconds(160),
     };
   }
 

@@ -3,6 +3,7 @@
 #include "harness/memory_axes.hpp"
 #include "harness/peers.hpp"
 #include "harness/question.hpp"
+#include "harness/resident.hpp"
 #include "harness/stall_watch.hpp"
 #include "vmcost/memory/resource.hpp"
 #include "vmcost/sync/thread_group.hpp"

@@ -42,7 +42,7 @@ class Latency final : public Experiment {
               }
               return Needs{.threads = c.count("threads")};
             },
-        .default_time = std::chrono::milliseconds(15),
+        .default_time = std::chrono::milliseconds(10),
     };
   }
 
