@@ -21,12 +21,13 @@ add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE vmcost::vmcost)
 CMAKE
 
-cmake -S user -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --no-warn-unused-cli \
+CXXFLAGS="" cmake -S user -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON --no-warn-unused-cli \
   -DCMAKE_DISABLE_FIND_PACKAGE_{benchmark,GTest,fmt,nlohmann_json,CLI11,Boost,PkgConfig}=ON
 cmake --build build --parallel 2
 build/consumer >output
 expect_text "1048576 bytes beside glibc" output
 
-! grep '"command".*consumer\.cpp' build/compile_commands.json | grep -e ' -W' -e ' -O' || fail "flags leaked to the user"
+grep '"command".*consumer\.cpp' build/compile_commands.json >command_line
+! grep -e ' -W' -e ' -O' command_line || fail "flags leaked to the user"
 cmake --install build --prefix prefix
 [[ ! -e prefix ]] || fail "the user's install includes vmcost"

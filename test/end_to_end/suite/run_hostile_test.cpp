@@ -100,7 +100,7 @@ TEST_F(HostileRun, OutputThatCannotBeWrittenIsFoundBeforeAnyMeasurement) {
   intercept(R"(case "$*" in *--case=*) touch measured;; esac)");
   EXPECT_THAT(vmcost_run({"--out", scratch.write("file", "") / "below"}), exits_with(2, "cannot make the folder"));
   EXPECT_THAT(vmcost_run({"--out", scratch / "file"}), exits_with(2, "cannot make the folder"));
-  // A limit on the size of files stands in for a full disk, which only root could arrange.
+  // A limit on the size of files stands in for a full disk, which not every machine lets a test arrange.
   EXPECT_THAT(in_shell(R"(ulimit -f 100; "$@")", {}), exits_with(2, "no room in"));
   EXPECT_FALSE(exists(out));
   create_directories(out / "mimalloc.json");
@@ -130,6 +130,21 @@ TEST_F(HostileRun, AMissingDefaultAllocatorIsLeftOutAndSaidToBe) {
   EXPECT_TRUE(exists(out / "jemalloc.json"));
   EXPECT_FALSE(exists(out / "mimalloc.json"));
   EXPECT_THAT(vmcost_run({"--allocator", "glibc,mimalloc"}), exits_with(2, "/absent/libmimalloc.so"));
+}
+
+TEST_F(HostileRun, ARealFullDiskAndARealMissingAllocator) {
+  // The mounts exist only for this one command.
+  const auto after = [&](const std::string& mount) {
+    return in_shell("unshare --map-root-user --mount sh -c " + support::shell_line({mount + R"( && exec "$@")"}) + R"( sh "$@")", {});
+  };
+  create_directories(out);
+  if (!in_shell("unshare --map-root-user --mount mount -t tmpfs none 'my results'", {}).succeeded()) {
+    GTEST_SKIP() << "no mount namespace is allowed here";
+  }
+  EXPECT_THAT(after("mount -t tmpfs -o size=200k none 'my results'"), exits_with(2, "No space left on device"));
+  EXPECT_THAT(after(support::shell_line({"mount", "--bind", "/dev/null", library_of("jemalloc")})),
+              exits_with(0, "Leaving out jemalloc"));
+  EXPECT_FALSE(exists(out / "jemalloc.json"));
 }
 
 TEST_F(HostileRun, ALibraryThatIsNoAllocatorGetsNoRow) {
