@@ -82,15 +82,17 @@ TEST(Table, MarkdownKeepsTextAsText) {
             "| a\\|b &lt;i\\> \\*c\\* stall_ns \\_d\\_ | 1 |\n");
 }
 
-TEST(Progress, ALogGetsOnePlainLineForEachStage) {
+TEST(Progress, ALogGetsOnePlainLineForEachStageAndMinute) {
   std::ostringstream log;
   {
     Progress progress(log, std::nullopt);
     progress.show("round 1", "a", 0s, 130s);
     progress.show("round 1", "b", 1s, 129s);
     progress.show("round 2", "a", 30s, 10s);
+    progress.show("round 2", "b", 90s, 10s);
   }
-  EXPECT_EQ(log.str(), "  0%  2 min 10 s left  round 1\n 75%        10 s left  round 2\n");
+  EXPECT_EQ(log.str(),
+            "  0%  2 min 10 s left  round 1\n 75%        10 s left  round 2\n 90%        10 s left  round 2\n");
 }
 
 TEST(Progress, ATerminalGetsOneLineThatFitsAndIsErased) {

@@ -47,10 +47,11 @@ void Progress::show(const std::string& stage, const std::string& detail, std::ch
   if (terminal_width_) {
     // A line that filled the last column would wrap, and could not be redrawn.
     stream_ << '\r' << first_columns(line + "  " + harmless(detail), *terminal_width_ - 1) << "\x1b[K" << std::flush;
-  } else if (stage != stage_) {
+  } else if (stage != logged_stage_ || elapsed - logged_at_ >= std::chrono::minutes(1)) {
     stream_ << line + '\n' << std::flush;
+    logged_stage_ = stage;
+    logged_at_ = elapsed;
   }
-  stage_ = stage;
 }
 
 void Progress::say(const std::string& message) {

@@ -23,7 +23,7 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { erase(); }
 
-  /// A log gets a line only when `stage` changes, and never shows `detail`.
+  /// A log gets a line when `stage` changes or a minute has passed, and never shows `detail`.
   void show(const std::string& stage, const std::string& detail, std::chrono::duration<double> elapsed,
             std::chrono::duration<double> left);
 
@@ -35,7 +35,8 @@ class Progress {
 
   std::ostream& stream_;
   std::optional<std::size_t> terminal_width_;
-  std::string stage_;
+  std::string logged_stage_;
+  std::chrono::duration<double> logged_at_{};
 };
 
 }  // namespace vmcost::tool

@@ -135,7 +135,9 @@ TEST_F(HostileRun, AMissingDefaultAllocatorIsLeftOutAndSaidToBe) {
 TEST_F(HostileRun, ARealFullDiskAndARealMissingAllocator) {
   // The mounts exist only for this one command.
   const auto after = [&](const std::string& mount) {
-    return in_shell("unshare --map-root-user --mount sh -c " + support::shell_line({mount + R"( && exec "$@")"}) + R"( sh "$@")", {});
+    return in_shell(
+        "unshare --map-root-user --mount sh -c " + support::shell_line({mount + R"( && exec "$@")"}) + R"( sh "$@")",
+        {});
   };
   create_directories(out);
   if (!in_shell("unshare --map-root-user --mount mount -t tmpfs none 'my results'", {}).succeeded()) {
