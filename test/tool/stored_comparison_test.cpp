@@ -210,7 +210,6 @@ double failing_share(int trials, std::size_t earlier_runs, double drift, double 
   for (int i = 0; i < trials; ++i) {
     failures += machine.fails_gate(earlier_runs, scale) ? 1 : 0;
   }
-            << "\n";
   return static_cast<double>(failures) / trials;
 }
 

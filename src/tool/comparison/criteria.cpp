@@ -17,7 +17,7 @@ namespace {
 using support::InputError;
 
 constexpr auto default_metrics =
-    std::to_array<std::string_view>({real_time, "stall_max_ns", "max_ns", "returned_ratio", "held_bytes",
+    std::to_array<std::string_view>({real_time, "stall_max_ns", "max_ns", "returned_ratio", "kept_bytes", "held_bytes",
                                      "backed_ratio", "total_ns", "violations", "lost_updates"});
 
 }  // namespace

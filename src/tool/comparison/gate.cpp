@@ -7,9 +7,12 @@
 namespace vmcost::tool {
 namespace {
 
+/// An interval that reaches to four times its centre says next to nothing.
+constexpr double blind = 3;
+
 bool was_judged(const Comparison& row) {
   return row.verdict == Verdict::better || row.verdict == Verdict::worse || row.verdict == Verdict::same ||
-         row.detectable().value_or(1) < 1;
+         row.detectable().value_or(blind) < blind;
 }
 
 }  // namespace

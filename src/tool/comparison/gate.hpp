@@ -14,7 +14,7 @@ struct GateResult {
 };
 
 /// What `--fail-on-regression` makes of the comparisons. An inconclusive one counts as judged only if its interval is
-/// narrow enough to have shown a doubling.
+/// narrow enough to have shown a fourfold change.
 GateResult apply_gate(const ComparisonSet& set);
 
 }  // namespace vmcost::tool

@@ -11,7 +11,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// A machine has bad days. More runs pin their spread down, but do not make a far outlier as rare as a normal
 /// distribution would, so the tails stay as heavy as Student's with this many degrees of freedom.
-constexpr double most_freedom_between_runs = 5;
+constexpr double most_freedom_between_runs = 6;
 
 /// A set of values on the scale of the analysis.
 struct Moments {

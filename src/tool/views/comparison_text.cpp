@@ -43,6 +43,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {"", "real_time", "runs {}faster", "runs {}slower"},
     {"", "stall_max_ns", "stalls others {}less", "stalls others {}more"},
     {"", "returned_ratio", "returns {}less memory", "returns {}more memory"},
+    {"", "kept_bytes", "keeps {}less memory", "keeps {}more memory"},
     {"", "held_bytes", "holds {}less memory", "holds {}more memory"},
     {"", "backed_ratio", "backs {}less memory", "backs {}more memory"},
     {"", "total_ns", "is {}faster with the first write", "is {}slower with the first write"},
