@@ -19,7 +19,7 @@ def on_path(*names: str) -> str:
 
 
 def start() -> Any:
-    options = webdriver.ChromeOptions()
+    options: Any = webdriver.ChromeOptions()
     options.binary_location = on_path('chromium', 'chromium-browser', 'google-chrome')
     # Chromium will not start its sandbox as root.
     for flag in FLAGS + (['--no-sandbox'] if os.geteuid() == 0 else []):

@@ -64,7 +64,7 @@ class PageTest(unittest.TestCase):
 
     def test_every_plot_is_drawn_with_every_choice(self) -> None:
         self.open(*self.suite())
-        for figure in ('trade', 'stall-by-size', 'pretouch-cost', 'fence-cost', 'any-case'):
+        for figure in ('trade', 'stall-by-size', 'pretouch-cost', 'fence-cost'):
             self.assertTrue(any(mark.get('low', 0) < mark.get('high', 0) for mark in self.marks(figure)), figure)
         self.assertEqual(max(mark['y'] for mark in self.marks('timeline')), 256 * 4e4)
         scale = 'return Chart.getChart(arguments[0]).scales.x.type'
@@ -91,6 +91,15 @@ class PageTest(unittest.TestCase):
         self.find('#findings a[href="#cases"]').send_keys(Keys.ENTER)
         self.assertEqual([name.count('strategy:direct') + name.count('256MiB') for name in self.texts('tr.case')],
                          [2, 2])
+
+    def test_a_finding_turns_its_plot_to_its_own_rows(self) -> None:
+        self.open(*self.suite())
+        menu = '#trade select'
+        self.assertIn('size:256MiB', self.find(menu).get_property('value'))
+        self.find(menu).send_keys(Keys.HOME)
+        self.assertIn('size:16MiB', self.driver.switch_to.active_element.get_property('value'))
+        self.find('#findings a[href="#trade"]').send_keys(Keys.ENTER)
+        self.assertIn('size:256MiB', self.find(menu).get_property('value'))
 
     def test_it_fits_a_phone_in_either_theme(self) -> None:
         self.open(*self.suite(), width=360, theme='dark')

@@ -152,6 +152,11 @@ TEST(Shifts, MustPassTheThresholdAndTheFloor) {
   EXPECT_THAT(find_shifts(values, {.threshold = 0.05, .floor = 10}), IsEmpty());
 }
 
+TEST(Shifts, ThatAreEachTooSmallAddUp) {
+  const std::vector<double> values{100, 100, 100, 107, 107, 107, 114, 114, 114};
+  EXPECT_THAT(find_shifts(values, {}), ElementsAre(testing::FieldsAre(6, 100, 114, true)));
+}
+
 TEST(Shifts, AreNotMadeOfARareSlowMode) {
   std::vector<double> values(40, 100);
   for (const std::size_t slow : {4U, 15U, 26U, 37U, 38U, 39U}) {

@@ -96,6 +96,12 @@ TEST(Findings, RestOnNoFailedCase) {
   EXPECT_THAT(finding_on("Allocators", {failed}).headline, IsEmpty());
 }
 
+TEST(Findings, TakeACaseFromTheLatestRunThatHasIt) {
+  const Finding finding = finding_on("Allocators", {run_of("one", {release("direct", 1e7, 1e7)}),
+                                                    run_of("one", {release("direct", 5e7, 5e7)}), run_of("one", {})});
+  EXPECT_THAT(finding.details, testing::ElementsAre(HasSubstr("stall 50.0 ms")));
+}
+
 TEST(Findings, GiveTheCureWithItsPrice) {
   const Finding finding = finding_on("Release strategies", {release("direct", 5e7, 5e7), release("lazy", 1e6, 5e4, 0),
                                                             release("purge_first", 8e7, 5e5)});

@@ -109,6 +109,11 @@ std::vector<Finding> findings_of(const ComparisonSet& set) {
   findings.reserve(pairs.size());
   for (const auto& [sides, pair] : pairs) {
     findings.push_back(pair_finding(pair));
+    if (set.confidence > 0) {
+      findings.back().details.push_back(
+          fmt::format("Changes under {:g}% count as none, and the intervals hold together at {:g}%.",
+                      set.threshold * 100, set.confidence * 100));
+    }
   }
   return findings;
 }

@@ -29,7 +29,8 @@ struct NamedRun {
   const Run* run = nullptr;
 };
 
-/// The findings from runs that were made on one machine, each under another allocator or of another program.
+/// The findings from runs that were made on one machine. Where two measured a case under one allocator, the later in
+/// the list counts.
 std::vector<Finding> findings_of(std::span<const NamedRun> runs);
 
 /// One for each pair of sides.

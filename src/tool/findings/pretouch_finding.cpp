@@ -56,7 +56,8 @@ void describe_rivals(Finding& finding, const Rows& methods, const Row& advised) 
     }
     const auto gain = excess(row, advised, real_time);
     if (!gain) {
-      level.push_back(method_of(row));
+      level.push_back(fmt::format("{} on {}", row.axis("method"),
+                                  counted(static_cast<std::size_t>(row.amount("threads")), "thread")));
     } else if (method_of(row) == "store") {
       finding.details.push_back(fmt::format("A store loop on one thread takes {}, {}.",
                                             readable(real_time, row.value(real_time)), gain->text("as long")));

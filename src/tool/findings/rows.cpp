@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -52,10 +53,17 @@ std::string Row::figure(std::string_view metric) const {
 bool Row::oversubscribed() const { return has("oversubscribed") && entry->find("oversubscribed")->total() > 0; }
 
 Rows measured_rows(std::span<const NamedRun> runs) {
+  std::map<std::pair<std::string, std::string_view>, const Case*> latest;
+  for (const NamedRun& source : runs) {
+    for (const Case& entry : source.run->cases) {
+      latest[{source.run->label(), entry.name}] = &entry;
+    }
+  }
   Rows rows;
   for (const NamedRun& source : runs) {
     for (const Case& entry : source.run->cases) {
-      if (entry.status == Status::measured) {
+      const bool superseded = source.run->from_vmcost() && latest.at({source.run->label(), entry.name}) != &entry;
+      if (entry.status == Status::measured && !superseded) {
         rows.push_back({&source, &entry, parse_case_name(entry.name)});
       }
     }

@@ -35,7 +35,7 @@ struct Row {
 
 using Rows = std::vector<Row>;
 
-/// Without skipped and failed cases.
+/// Without skipped and failed cases, or those that a later run under the same label measured again.
 Rows measured_rows(std::span<const NamedRun> runs);
 
 /// The rows of a question that have these axis values and these metrics.

@@ -71,7 +71,7 @@ std::string findings_html(const Report& report, const PageData& data) {
     }
     html += "</div>\n";
   }
-  return html + fmt::format(R"(<p class="note">{}</p>)", escaped(uncertainty_note()));
+  return report.runs.empty() ? html : html + fmt::format(R"(<p class="note">{}</p>)", escaped(uncertainty_note()));
 }
 
 /// The facts on which all the runs agree, and what is missing from them.

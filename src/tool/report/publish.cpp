@@ -14,7 +14,7 @@ void publish(const Report& report, const std::filesystem::path& page, std::ostre
     }
     out << '\n';
   }
-  if (!report.groups.empty()) {
+  if (!report.groups.empty() && !report.runs.empty()) {
     out << paragraph(uncertainty_note()) << '\n';
   }
   support::replace_file(page, to_html(report));

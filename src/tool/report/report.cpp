@@ -15,25 +15,19 @@ namespace {
 struct Column {
   NamedRun named;
   std::string machine;
-  bool has_findings = true;
 };
-
-std::string host_of(const Run& run) { return run.context.find("host_name").value_or(""); }
 
 /// A long series is shown by its latest run. A handful of runs are there to be looked at side by side, and each host
 /// among them is a machine of its own.
 void add_columns(std::vector<Column>& columns, const Track& track) {
   const bool is_series = track.runs.size() >= fewest_runs;
-  const auto shown = std::span(track.runs).last(is_series ? 1 : track.runs.size());
-  for (auto run = shown.begin(); run != shown.end(); ++run) {
-    const std::string host = is_series || (*run)->context.find("label.machine") ? "" : host_of(**run);
-    const bool superseded =
-        std::any_of(run + 1, shown.end(), [&](const Run* later) { return host_of(*later) == host_of(**run); });
-    const bool names_host = host.empty() || track.machine.starts_with(host);
-    columns.push_back(
-        {.named = {is_series ? track.label : (*run)->label(), *run},
-         .machine = names_host ? track.machine : host + (track.machine.empty() ? "" : ", ") + track.machine,
-         .has_findings = !superseded || !(*run)->from_vmcost()});
+  for (const Run* run : std::span(track.runs).last(is_series ? 1 : track.runs.size())) {
+    std::string machine = track.machine;
+    const std::string host = run->context.find("host_name").value_or("");
+    if (!is_series && !run->context.find("label.machine") && !machine.starts_with(host)) {
+      machine = machine.empty() ? host : fmt::format("{}, {}", host, machine);
+    }
+    columns.push_back({{is_series ? track.label : run->label(), run}, machine});
   }
 }
 
@@ -74,7 +68,7 @@ std::vector<FindingGroup> machine_findings(const std::vector<Column>& columns) {
     }
     std::vector<NamedRun> runs;
     for (const Column& column : columns) {
-      if (column.machine == first.machine && column.has_findings) {
+      if (column.machine == first.machine) {
         runs.push_back(column.named);
       }
     }

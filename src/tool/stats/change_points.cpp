@@ -124,13 +124,15 @@ class Partition {
     }
   }
 
+  /// Steps that are each below the threshold are reported where their sum passes it.
   std::vector<Shift> shifts() const {
     std::vector<Shift> found;
-    for (std::size_t i = 0; i < cuts_.size(); ++i) {
-      const double before = median(stretch(values_, i));
-      const double after = median(stretch(values_, i + 1));
-      if (far_enough(before, after, rules_)) {
-        found.push_back({.index = cuts_[i], .before = before, .after = after, .lasts = lasts(i)});
+    std::size_t last_reported = 0;
+    for (std::size_t to = 1; to <= cuts_.size(); ++to) {
+      const std::size_t from = far_enough(level(to - 1), level(to), rules_) ? to - 1 : last_reported;
+      if (far_enough(level(from), level(to), rules_)) {
+        found.push_back({.index = cuts_[to - 1], .before = level(from), .after = level(to), .lasts = lasts(from, to)});
+        last_reported = to;
       }
     }
     return found;
@@ -142,6 +144,8 @@ class Partition {
     return of.subspan(begin, (i == cuts_.size() ? of.size() : cuts_[i]) - begin);
   }
 
+  double level(std::size_t i) const { return median(stretch(values_, i)); }
+
   double chance_of(std::size_t cut) const {
     const Values before = stretch(scaled_, cut);
     const Values after = stretch(scaled_, cut + 1);
@@ -151,19 +155,17 @@ class Partition {
 
   /// A repair need not wait until it is a stretch of its own: the last run will do if it is clearly back, or the last
   /// two if they are nearer the old level.
-  bool lasts(std::size_t cut) const {
-    const double old_level = median(stretch(scaled_, cut));
-    const double direction = median(stretch(scaled_, cut + 1)) > old_level ? 1 : -1;
-    const auto height = [&](double value) { return (value - old_level) * direction; };
+  bool lasts(std::size_t from, std::size_t to) const {
+    const double old_level = median(stretch(scaled_, from));
+    const double step = median(stretch(scaled_, to)) - old_level;
+    const auto height = [&](double value) { return step > 0 ? value - old_level : old_level - value; };
     const double final_height = height(median(stretch(scaled_, cuts_.size())));
     const double last = height(scaled_.back());
     const double last_but_one = height(scaled_[scaled_.size() - 2]);
     const bool repaired =
         last < final_height / 2 && (last_but_one < final_height / 2 || final_height - last > outlier_distance * noise_);
-    const bool undone =
-        final_height < height(median(stretch(scaled_, cut + 1))) / 2 && final_height < outlier_distance * noise_;
-    return final_height > 0 && !repaired && !undone &&
-           far_enough(median(stretch(values_, cut)), median(stretch(values_, cuts_.size())), rules_);
+    const bool undone = final_height < std::min(std::abs(step) / 2, outlier_distance * noise_);
+    return !repaired && !undone && far_enough(level(from), level(cuts_.size()), rules_);
   }
 
   Values values_;

@@ -14,7 +14,7 @@ function sweepLine(rows, axis, metric, look) {
       return [];
     }
     const tip = `${look.name} at ${place.text}: ${withRange(withFlags(measure, row))}`;
-    return [{ x: place.number, y: measure.value, low: measure.low, high: measure.high, tip, flagged: row.flags.length > 0 }];
+    return [{ ...measure, x: place.number, y: measure.value, tip, flagged: row.flags.length > 0 }];
   });
   return { look, marks: marks.sort((a, b) => a.x - b.x) };
 }
