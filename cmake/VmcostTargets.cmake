@@ -27,3 +27,12 @@ function(vmcost_warnings target)
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
     $<$<BOOL:${VMCOST_WERROR}>:-Werror>)
 endfunction()
+
+# A library that the programs preload into a benchmark. support/own_files.hpp finds it as <name>.so.
+function(vmcost_module name)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  vmcost_warnings(${name})
+  install(TARGETS ${name} DESTINATION "${CMAKE_INSTALL_LIBDIR}/vmcost" COMPONENT programs)
+endfunction()

@@ -8,6 +8,13 @@
 namespace vmcost {
 namespace {
 
+/// Sees through an adapter of src/adapter, to the library that its calls are bound to.
+std::optional<detail::LoadedObject> owner_of_malloc() {
+  const auto owner = detail::LoadedObject::defining("malloc");
+  auto* const target = owner ? owner->function<const char*()>("vmcost_malloc_target") : nullptr;
+  return target != nullptr ? detail::LoadedObject::defining(target()) : owner;
+}
+
 const detail::AllocatorKind* kind_of(const detail::LoadedObject& owner) {
   const auto& kinds = detail::allocator_kinds();
   const auto kind = std::ranges::find_if(kinds, [&](const detail::AllocatorKind& candidate) {
@@ -19,7 +26,7 @@ const detail::AllocatorKind* kind_of(const detail::LoadedObject& owner) {
 }  // namespace
 
 AllocatorInfo allocator_in_use() {
-  const auto owner = detail::LoadedObject::defining("malloc");
+  const auto owner = owner_of_malloc();
   if (!owner) {
     return {.name = "unknown"};
   }
@@ -34,7 +41,7 @@ AllocatorInfo allocator_in_use() {
 }
 
 void purge_allocator() {
-  static const auto owner = detail::LoadedObject::defining("malloc");
+  static const auto owner = owner_of_malloc();
   static const detail::AllocatorKind* const kind = owner ? kind_of(*owner) : nullptr;
   if (!owner || kind == nullptr) {
     detail::throw_unavailable(ENOSYS, "no way is known to purge the allocator '" + allocator_in_use().name + "'");

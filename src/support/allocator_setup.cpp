@@ -13,6 +13,7 @@
 #include "os/words.hpp"
 #include "support/elf_exports.hpp"
 #include "support/exit_code.hpp"
+#include "support/own_files.hpp"
 #include "support/text.hpp"
 
 namespace vmcost::support {
@@ -89,13 +90,19 @@ std::string image_of(const fs::path& library) {
   return fs::is_regular_file(library, ignored) ? detail::File::for_reading(library).contents().value_or("") : "";
 }
 
+/// A mimalloc built without its override of malloc.
+bool needs_adapter(std::string_view image) {
+  const auto exports = elf_exports(image);
+  return exports && exports->contains("mi_malloc") && !exports->contains("malloc");
+}
+
 /// Null for an allocator that is not known by name.
 const AllocatorKind* identify(const fs::path& library, std::string_view image) {
   const auto exports = elf_exports(image);
   if (!exports) {
     throw InputError(fmt::format("'{}' is not a readable shared library for this machine", library.string()));
   }
-  if (!exports->contains("malloc") || !exports->contains("free")) {
+  if ((!exports->contains("malloc") || !exports->contains("free")) && !needs_adapter(image)) {
     throw InputError(fmt::format("'{}' is no allocator: it does not define malloc and free", library.string()));
   }
   const auto& kinds = detail::allocator_kinds();
@@ -106,11 +113,14 @@ const AllocatorKind* identify(const fs::path& library, std::string_view image) {
 bool is_allocator(std::string_view entry) {
   const auto path = entry.find('/') == std::string_view::npos ? search_like_the_loader(entry) : fs::path(entry);
   const auto exports = elf_exports(image_of(path.value_or("")));
-  return exports && exports->contains("malloc");
+  return exports && (exports->contains("malloc") || exports->contains("mi_malloc"));
 }
 
-void set_preload(const fs::path& library, Environment& environment) {
+void set_preload(const fs::path& library, std::string_view image, Environment& environment) {
   std::vector<std::string> entries;
+  if (needs_adapter(image)) {
+    entries.push_back(preload_entry(find_module("vmcost-mimalloc-adapter.so")));
+  }
   // The C library needs no preloading, and would hide what other preloads override in it.
   const auto libc = detail::LoadedObject::defining(detail::glibc_kind().marker);
   if (!libc || libc->path() != library) {
@@ -166,7 +176,7 @@ AllocatorSetup prepare_allocator(const AllocatorSpec& spec) {
   const std::string image = image_of(library);
   const AllocatorKind* kind = identify(library, image);
   Environment environment = detail::current_environment();
-  set_preload(library, environment);
+  set_preload(library, image, environment);
   if (kind != nullptr) {
     kind->write_options(spec.options, environment);
   }

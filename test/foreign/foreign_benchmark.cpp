@@ -20,6 +20,8 @@ void steady(benchmark::State& state) {
   std::cout << "{ chatter that is not JSON\n";
   report(state, 1e-3);
   state.counters["hits"] = 10 * SLOWDOWN;
+  const auto* calls = static_cast<const std::size_t*>(dlsym(RTLD_DEFAULT, "prefixed_mimalloc_calls"));
+  state.counters["reached_mimalloc"] = calls != nullptr && *calls > 0 ? 1 : 0;
 }
 
 void changed(benchmark::State& state) { report(state, 1e-3 * SLOWDOWN); }

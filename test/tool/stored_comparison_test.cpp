@@ -135,6 +135,14 @@ TEST(StoredComparison, OneViolationIsWorseUnlessTheCaseIsAControl) {
   EXPECT_EQ(compare_metric("violations", {0}, {900}, "fence/litmus/method:local").verdict, Verdict::inconclusive);
 }
 
+TEST(StoredComparison, AMethodKnownToBeUnsoundFailsNoGateUnlessItWasSound) {
+  const auto race = [](double sound, double violations) {
+    return measured("a", {{"sound", {sound}}, {"violations", {violations}}});
+  };
+  EXPECT_THAT(verdicts(compare({race(0, 0)}, {race(0, 2)})), ElementsAre("inconclusive"));
+  EXPECT_THAT(verdicts(compare({race(1, 0)}, {race(0, 2)})), ElementsAre("worse"));
+}
+
 TEST(StoredComparison, AnUnknownMetricSuggestsAKnownOne) {
   EXPECT_THAT([] { compare({timed("a")}, {timed("a")}, "realtime"); },
               testing::ThrowsMessage<support::InputError>(HasSubstr("did you mean 'real_time'")));

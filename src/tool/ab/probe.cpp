@@ -11,9 +11,9 @@
 #include "os/check.hpp"
 #include "probe/protocol.hpp"
 #include "support/exit_code.hpp"
+#include "support/own_files.hpp"
 #include "support/text.hpp"
 #include "tool/results/decode.hpp"
-#include "tool/runner/programs.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -21,19 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 using support::InputError;
 
-fs::path find_probe() {
-  const fs::path folder = program_folder();
-  for (const char* relative : {VMCOST_PROBE_INSTALLED, VMCOST_PROBE_BUILT}) {
-    if (fs::exists(folder / relative)) {
-      return fs::canonical(folder / relative);
-    }
-  }
-  throw InputError(fmt::format("cannot verify the allocator of another program: {} is missing; reinstall vmcost",
-                               (folder / VMCOST_PROBE_INSTALLED).lexically_normal().string()));
-}
-
 const std::string& probe_entry() {
-  static const std::string entry = support::preload_entry(find_probe());
+  static const std::string entry = support::preload_entry(support::find_module("vmcost-probe.so"));
   return entry;
 }
 

@@ -71,7 +71,8 @@ std::vector<Side> make_sides(const std::vector<std::string>& binaries, const std
   std::vector<Side> sides;
   std::set<std::string> labels;
   for (std::size_t i = 0; i < std::max(binaries.size(), allocators.size()); ++i) {
-    const Binary binary = binaries.empty() ? Binary{"", program_folder()} : find_binary(binaries[i % binaries.size()]);
+    const Binary binary =
+        binaries.empty() ? Binary{"", support::program_folder()} : find_binary(binaries[i % binaries.size()]);
     Side& side =
         sides.emplace_back(make_side(binary, allocators.empty() ? "" : allocators[i % allocators.size()], selection));
     const std::string label = allocators.size() > 1 && side.allocator ? side.allocator->label : binary.label;

@@ -37,7 +37,7 @@ Rows machine_rows(const Context& context) {
       rows.push_back({std::string(key), *value});
     }
   }
-  rows.push_back({"programs", program_folder()});
+  rows.push_back({"programs", support::program_folder()});
   return rows;
 }
 

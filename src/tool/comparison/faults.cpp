@@ -43,7 +43,10 @@ Tally tally(const Case& measured, std::string_view metric, bool by_trials) {
   if (samples.values.size() > 1 && result.faults > 0) {
     result.dispersion = std::max(1.0, std::pow(standard_deviation(samples.values), 2) / mean(samples.values));
   }
-  if (const Samples* conclusive = measured.find("conclusive")) {
+  // Rounds that are each too short to convince may do so together.
+  if (const Samples* predicted = measured.find("control_events")) {
+    result.conclusive = predicted->total() >= convincing_count;
+  } else if (const Samples* conclusive = measured.find("conclusive")) {
     result.conclusive = conclusive->total() > 0;
   }
   return result;
@@ -97,10 +100,11 @@ void compare_faults(Comparison& row, const Case& baseline, const Case& candidate
       row.verdict = before.faults > 0 ? Verdict::better : Verdict::same;
     }
   }
-  if (is_control(row.name, row.metric)) {
+  const bool known_unsound = baseline.typical("sound") == 0 && candidate.typical("sound") == 0;
+  if (is_control(row.name, row.metric) || (known_unsound && before.faults + after.faults > 0)) {
     row.verdict = Verdict::inconclusive;
     row.interval.reset();
-    row.note = "a control, which is meant to fail";
+    row.note = "the method is too weak on both sides, so its failures are expected";
   }
 }
 

@@ -83,7 +83,7 @@ Comparison compare_paired(Comparison row, const Case* baseline, const Case* cand
 
 bool is_settled(const Comparison& row, double threshold) {
   if (!row.interval) {
-    return row.verdict != Verdict::inconclusive || is_control(row.name, row.metric);
+    return row.verdict != Verdict::inconclusive || traits_of(row.metric).is_fault;
   }
   const Interval band = indifference(threshold);
   return row.verdict == Verdict::same || row.interval->low > band.high || row.interval->high < band.low;

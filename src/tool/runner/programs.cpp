@@ -1,7 +1,5 @@
 #include "tool/runner/programs.hpp"
 
-#include <sys/auxv.h>
-
 #include <algorithm>
 #include <array>
 
@@ -14,12 +12,6 @@
 namespace vmcost::tool {
 
 namespace fs = std::filesystem;
-
-fs::path program_folder() {
-  std::error_code no_procfs;
-  const fs::path self = fs::read_symlink("/proc/self/exe", no_procfs);
-  return (no_procfs ? fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN))) : self).parent_path();
-}
 
 std::vector<fs::path> suite_programs(const fs::path& folder) {
   constexpr std::array names{"vmcost-release", "vmcost-pretouch", "vmcost-fence", "vmcost-handshake"};

@@ -133,6 +133,19 @@ TEST_F(AbAllocators, TakeEffectInAnyProgramAndAreNamed) {
   EXPECT_THAT(verdicts(), ElementsAre(Pair("loves_jemalloc", "better")));
 }
 
+TEST_F(AbAllocators, AMimallocWithoutItsOverrideIsAdaptedAndNamed) {
+  const std::string library = VMCOST_BUILD_DIR "/lib/libprefixed-mimalloc.so";
+  const auto result = ab({"--allocator", "glibc,mi=" + library, "--binary", foreign("1x"), "--filter", "steady",
+                          "--metric", "reached_mimalloc:higher"});
+  EXPECT_THAT(result, exits_with(0));
+  EXPECT_THAT(result.out, HasSubstr("mi ran on mimalloc 3.4.1"));
+  EXPECT_THAT(verdicts(), ElementsAre(Pair(testing::_, "better")));
+
+  const auto described = run_program("vmcost-release", {"--describe", "--allocator=" + library});
+  ASSERT_THAT(described, exits_with(0));
+  EXPECT_EQ(nlohmann::json::parse(described.out).at("context").at("allocator_path"), fs::canonical(library).string());
+}
+
 TEST_F(AbAllocators, TakeEffectThroughAWrapper) {
   for (const char* how : {"", "exec"}) {
     EXPECT_THAT(under_both(script(fmt::format(R"(here=$(dirname "$0"); {} '{}' "$@")", how, foreign("1x")))),

@@ -1,0 +1,29 @@
+#include "support/own_files.hpp"
+
+#include <sys/auxv.h>
+
+#include <fmt/format.h>
+
+#include "support/exit_code.hpp"
+
+namespace vmcost::support {
+
+namespace fs = std::filesystem;
+
+fs::path program_folder() {
+  std::error_code no_procfs;
+  const fs::path self = fs::read_symlink("/proc/self/exe", no_procfs);
+  return (no_procfs ? fs::canonical(reinterpret_cast<const char*>(getauxval(AT_EXECFN))) : self).parent_path();
+}
+
+fs::path find_module(std::string_view name) {
+  const fs::path installed = program_folder() / VMCOST_MODULE_FOLDER / name;
+  for (const fs::path& module : {installed, program_folder() / "../lib" / name}) {
+    if (fs::exists(module)) {
+      return fs::canonical(module);
+    }
+  }
+  throw InputError(fmt::format("{} is missing; reinstall vmcost", installed.lexically_normal().string()));
+}
+
+}  // namespace vmcost::support
