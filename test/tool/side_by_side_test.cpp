@@ -93,8 +93,9 @@ TEST_F(SideBySide, TotalsAddUpAndDoubtfulRowsAreMarked) {
   add("strategy:direct", {{"real_time", {5, 5, 5}}, {"violations", {0, 0, 3}}, {"conclusive", {0, 1, 0}}});
   EXPECT_THAT(text(), ContainsRegex(" ns +3\n"));
   EXPECT_THAT(text(), Not(HasSubstr("Inconclusive")));
-  add("strategy:lazy", {{"real_time", {5}}, {"violations", {0}}, {"conclusive", {0}}, {"oversubscribed", {1}}});
-  EXPECT_THAT(text(), ContainsRegex("lazy .* 0  \\*\\?\n"));
+  add("strategy:lazy",
+      {{"real_time", {5}}, {"violations", {0}}, {"conclusive", {0}}, {"oversubscribed", {1}}, {"sound", {0}}});
+  EXPECT_THAT(text(), ContainsRegex("lazy .* 0  \\*\\?!\n"));
   EXPECT_THAT(text(), HasSubstr("Inconclusive"));
 }
 

@@ -37,6 +37,8 @@ constexpr std::array marks{
     // More trials only add evidence, so one conclusive round is enough.
     Mark{"?", "conclusive", [](const Samples& rounds) { return rounds.total() == 0; },
          "Inconclusive: too few trials for a count of 0 to show that the method is sound."},
+    Mark{"!", "sound", [](const Samples& rounds) { return rounds.total() == 0; },
+         "Unsound: on this machine the method may fail to order other threads. 'vmcost doctor' says why."},
 };
 
 bool is_marked(const Line& line, const Mark& mark) {
@@ -90,8 +92,10 @@ class QuestionTable {
  public:
   QuestionTable(const QuestionInfo& question, std::vector<Line> lines, const std::vector<Run>& runs)
       : question_(question), lines_(std::move(lines)), runs_(runs) {
-    std::ranges::copy_if(question.key_counters, std::back_inserter(metrics_),
-                         [&](const std::string& counter) { return was_reported(counter); });
+    // `conclusive` has its mark, which leaves its column to the number that a count of faults is out of.
+    std::ranges::replace_copy(question.key_counters, std::back_inserter(metrics_), std::string("conclusive"),
+                              std::string("trials"));
+    std::erase_if(metrics_, [&](const std::string& metric) { return metric != real_time && !was_reported(metric); });
     choose_layout();
   }
 
@@ -130,7 +134,8 @@ class QuestionTable {
     for (const std::string& metric : metrics_) {
       const auto counter = std::ranges::find(question_.counters, metric, &Term::name);
       const std::string& meaning = counter == question_.counters.end() ? question_.real_time : counter->summary;
-      legend.rows.push_back({heading_of(metric), fmt::format("{} ({})", meaning, metric)});
+      const std::string_view summed = traits_of(metric).is_total ? ", over all rounds" : "";
+      legend.rows.push_back({heading_of(metric), fmt::format("{} ({}{})", meaning, metric, summed)});
     }
     for (const Mark& mark : marks) {
       if (std::ranges::any_of(lines_, [&](const Line& line) { return is_marked(line, mark); })) {
