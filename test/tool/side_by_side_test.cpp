@@ -76,7 +76,16 @@ TEST_F(SideBySide, AnAxisAtItsDefaultShowsOnlyBesideAnotherValue) {
   add("strategy:direct", {{"real_time", {5}}});
   EXPECT_THAT(text(), Not(HasSubstr("slice")));
   add("strategy:direct/slice:2MiB", {{"real_time", {5}}});
-  EXPECT_THAT(text(), ContainsRegex("slice +time\n  16MiB [^\n]*\n  2MiB "));
+  EXPECT_THAT(text(), ContainsRegex("slice +time\n  2MiB [^\n]*\n  16MiB "));
+}
+
+TEST_F(SideBySide, CountersArePooledWhereMallocHasNoPart) {
+  use_allocators({"a", "b", "c"});
+  add("strategy:direct", {{"real_time", {1500}}, {"violations", {2, 3}}, {"conclusive", {0, 0}}});
+  cases[0].uses_allocator = false;
+  runs[2].cases[0].status = Status::error;
+  EXPECT_THAT(text(), HasSubstr("all allocators"));
+  EXPECT_THAT(text(), ContainsRegex(" 1.50 us +1.50 us +FAILED +10\n"));
 }
 
 TEST_F(SideBySide, WhatWasNotMeasuredIsNeverANumber) {

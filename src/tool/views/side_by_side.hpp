@@ -9,7 +9,7 @@
 namespace vmcost::tool {
 
 /// One question's heading, table and legend, with the runs side by side, or one below the other where they would not
-/// fit. `cases` gives the order of the rows. Those that no run measured are left out; with none left it is empty.
+/// fit. Cases that no run measured are left out; with none left it is empty.
 std::string side_by_side(const QuestionInfo& question, const std::vector<CaseInfo>& cases,
                          const std::vector<Run>& runs);
 
