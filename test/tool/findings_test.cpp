@@ -183,6 +183,14 @@ TEST(Findings, QuoteNoFenceCostWithoutARunningPeer) {
   EXPECT_THAT(details(finding), HasSubstr("signal takes 333 ns"));
 }
 
+TEST(Findings, CallNothingAlikeAfterASingleRound) {
+  const auto cost = [](std::string_view method, double time) {
+    return measured(fmt::format("fence/cost/method:{}/peers:1/peer_state:running", method), {{"real_time", {time}}});
+  };
+  EXPECT_THAT(details(finding_on("Fences", {cost("private_expedited", 2e3), cost("global", 1e7)})),
+              HasSubstr("In a single round: global (10.0 ms)."));
+}
+
 TEST(Findings, RecommendTheGlobalBarrierIfItIsCheaperAndSafe) {
   const auto cards = [](double conclusive) {
     return finding_on(

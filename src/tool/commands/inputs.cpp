@@ -1,6 +1,7 @@
 #include "tool/commands/inputs.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include <fmt/format.h>
 
@@ -13,12 +14,18 @@ namespace fs = std::filesystem;
 
 void put_in_order(std::vector<Run>& runs) {
   std::set<fs::path> seen;
-  std::erase_if(runs, [&](const Run& run) {
+  std::multimap<decltype(Context().time()), Run> by_date;
+  for (Run& run : runs) {
     std::error_code error;
-    const fs::path file = fs::canonical(run.file, error);
-    return !error && !seen.insert(file).second;
-  });
-  std::ranges::stable_sort(runs, {}, [](const Run& run) { return run.context.time(); });
+    if (const fs::path file = fs::canonical(run.file, error); error || seen.insert(file).second) {
+      const auto date = run.context.time();
+      by_date.emplace(date, std::move(run));
+    }
+  }
+  runs.clear();
+  for (auto& [date, run] : by_date) {
+    runs.push_back(std::move(run));
+  }
 }
 
 std::vector<Run> read_all_runs(const std::vector<std::string>& paths) {

@@ -11,7 +11,7 @@
 
 namespace vmcost::tool {
 
-/// Sorts by recorded date, and keeps one of the runs that were read twice from one file.
+/// Sorts by recorded date, leaving ties as they are, and keeps one of the runs that were read twice from one file.
 void put_in_order(std::vector<Run>& runs);
 
 /// The runs in all these files and folders, in order.

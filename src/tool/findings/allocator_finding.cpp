@@ -47,7 +47,8 @@ std::string headline(const Rows& rows) {
   if (std::ranges::any_of(rows, [](const Row& row) { return above_control(row).has_value(); })) {
     return fmt::format("Freeing {} delays another thread's mmap, but for under a quarter of the call.", amount);
   }
-  return fmt::format("These rounds cannot tell the stall from freeing {} from an idle thread's noise.", amount);
+  return fmt::format("{} cannot tell whether freeing {} stalls another thread.",
+                     rows.front().is_repeated() ? "These rounds" : "A single round", amount);
 }
 
 /// Names an allocator that returns the memory and stalls clearly less than the worst.

@@ -72,8 +72,9 @@ Finding pair_finding(std::vector<const Comparison*> pair) {
                   .figure = "comparisons"};
   std::erase_if(
       pair, [](const Comparison* one) { return one->verdict != Verdict::worse && one->verdict != Verdict::better; });
-  std::ranges::stable_sort(pair, std::greater(), [](const Comparison* one) {
-    return one->ratio && *one->ratio > 0 ? std::abs(std::log(*one->ratio)) : HUGE_VAL;
+  std::ranges::sort(pair, {}, [](const Comparison* one) {
+    const double distance = one->ratio && *one->ratio > 0 ? std::abs(std::log(*one->ratio)) : HUGE_VAL;
+    return std::pair(-distance, one);
   });
   Remarks remarks;
   for (const Comparison* one : pair) {

@@ -39,7 +39,7 @@ std::string time_beside(const Row& row, const Row& baseline, std::string_view me
   if (const auto shorter = excess(baseline, row, metric)) {
     return ", " + shorter->text("shorter");
   }
-  return ", not clearly different";
+  return row.is_repeated() && baseline.is_repeated() ? ", not clearly different" : ", in a single round";
 }
 
 }  // namespace vmcost::tool

@@ -45,7 +45,7 @@ void describe_costs(Finding& finding, const Rows& costs) {
     } else if (excess(row, usual, real_time)) {
       groups["Dearer"].push_back(fmt::format("{} at {}", row.axis("method"), row.figure(real_time)));
     } else if (row.entry != usual.entry) {
-      groups["Not clearly different"].push_back(
+      groups[row.is_repeated() && usual.is_repeated() ? "Not clearly different" : "In a single round"].push_back(
           fmt::format("{} ({})", row.axis("method"), readable(real_time, row.value(real_time))));
     }
   }

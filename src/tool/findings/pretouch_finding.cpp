@@ -49,6 +49,10 @@ const Row& advised_method(const Rows& methods, const Row& quickest) {
 }
 
 void describe_rivals(Finding& finding, const Rows& methods, const Row& advised) {
+  if (!advised.is_repeated()) {
+    finding.details.emplace_back("A single round cannot rank the methods.");
+    return;
+  }
   std::vector<std::string> level;
   for (const Row& row : methods) {
     if (row.entry == advised.entry || !backs(row)) {
@@ -117,7 +121,7 @@ std::optional<Finding> pretouch_finding(const Rows& rows) {
   describe_rivals(finding, methods, advised);
   describe_reads(finding, methods);
   describe_huge_pages(finding, fresh, advised);
-  if (std::ranges::count_if(methods, backs) > 1 && advised.entry->rounds() > 1) {
+  if (std::ranges::count_if(methods, backs) > 1 && advised.is_repeated()) {
     finding.code = pretouch_call(advised);
     finding.advice = fmt::format("No method measured on {} pages is clearly quicker than:", lead->axis("pages"));
   }

@@ -29,6 +29,8 @@ struct Row {
   double value(std::string_view metric) const;
   /// The median and its interval: "11.2 ms (10.9 to 12.0 ms)". The metric must have been measured.
   std::string figure(std::string_view metric) const;
+  /// Without a second round its noise is unknown, and it can be compared with nothing.
+  bool is_repeated() const { return entry->rounds() > 1; }
   /// Threads outnumbered CPUs in some round, so that its times include waiting for one.
   bool oversubscribed() const;
 };
