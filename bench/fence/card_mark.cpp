@@ -125,7 +125,7 @@ class CardMark final : public Experiment {
               }
               return Needs{.bytes = saturated_product(cards, card_size), .threads = c.count("threads"), .cpus = 2};
             },
-        .default_time = std::chrono::milliseconds(20),
+        .default_time = std::chrono::milliseconds(12),
     };
   }
 

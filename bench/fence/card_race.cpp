@@ -10,6 +10,7 @@ template <WriteBarrier Barrier>
 class StoreAgainstScan : public Contest {
  public:
   void prepare() override { table_.mark(&slot_); }
+  void warm_light_side() override { table_.is_dirty(&slot_); }
   void light_side(std::uint64_t round) override { table_.store(slot_, round); }
   void heavy_side(std::uint64_t /*round*/) override { precleaner_.pass(scan_); }
   bool failed(std::uint64_t round) const override { return scanned_ != round && !table_.is_dirty(&slot_); }
@@ -41,7 +42,7 @@ class CardRace final : public Duel {
         .key_counters = {"lost_updates", "conclusive"},
         .quick = {{"barrier=unconditional,conditional_unfenced,conditional_storeload,conditional_global"}},
         .needs = [](const Case&) { return Needs{.cpus = 2}; },
-        .default_time = std::chrono::milliseconds(160),
+        .default_time = std::chrono::milliseconds(100),
     };
   }
 

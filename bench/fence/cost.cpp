@@ -57,7 +57,7 @@ class Cost final : public Experiment {
                   .threads = std::max({c.count("threads") + c.count("peers"), c.count("threads"), c.count("peers")}),
                   .sample_time = std::chrono::milliseconds(c.is("method", "global") ? 30 : 2)};
             },
-        .default_time = std::chrono::milliseconds(20),
+        .default_time = std::chrono::milliseconds(12),
     };
   }
 

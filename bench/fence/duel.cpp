@@ -71,6 +71,8 @@ void Duel::answer(Peers& peers) {
   for (std::uint64_t round = 1; peers.on_duty();) {
     if (started_.load(std::memory_order_acquire) == round) {
       Contest& contest = *current_;
+      contest.warm_light_side();
+      std::atomic_thread_fence(std::memory_order_seq_cst);  // Waits for it.
       delay(round % longest_light_delay);
       for (Word& word : ballast_) {
         word.store(round, std::memory_order_relaxed);

@@ -24,6 +24,8 @@ class Contest {
   virtual ~Contest() = default;
 
   virtual void prepare() {}
+  /// Fetches what the light side will load, as a thread in a hot loop would have it.
+  virtual void warm_light_side() {}
   virtual void light_side(std::uint64_t round) = 0;
   virtual void heavy_side(std::uint64_t round) = 0;
   virtual bool failed(std::uint64_t round) const = 0;

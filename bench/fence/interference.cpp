@@ -2,6 +2,7 @@
 #include "fence/runqueues.hpp"
 #include "harness/bystander.hpp"
 #include "harness/crew.hpp"
+#include "harness/page_rule.hpp"
 #include "harness/question.hpp"
 #include "vmcost/memory/buffer.hpp"
 #include "vmcost/memory/pretouch.hpp"
@@ -36,7 +37,7 @@ class Interference final : public Experiment {
 
   void take(Sample& sample) override {
     const Nanoseconds cycle = fence_during([&] {
-      const Buffer block(size_, {.source = Source::heap, .pages = Pages::small, .strategy = Strategy::direct});
+      const Buffer block(size_, {.source = Source::heap, .strategy = Strategy::direct});
       pretouch(block.bytes(), Pretouch::store);
     });
     const Gaps& busy = caller_.finish();
@@ -71,6 +72,7 @@ class Interference final : public Experiment {
   }
 
   Placement placement_{1, 1};
+  PageRule pages_{Pages::small};
   std::size_t size_;
   Fence fence_;
   Crew other_{placement_};

@@ -80,7 +80,7 @@ class Litmus final : public Duel {
         .quick = {{"method=none,local,private_expedited,private_sync_core,global_expedited,mprotect,signal,shared"}},
         .full = {{"method=global,heavy,fallback"}},
         .needs = [](const Case&) { return Needs{.cpus = 2}; },
-        .default_time = std::chrono::milliseconds(30),
+        .default_time = std::chrono::milliseconds(20),
     };
   }
 

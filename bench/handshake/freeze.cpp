@@ -1,6 +1,7 @@
 // Threads free large blocks at a barrier while safepoints are requested. A safepoint stops the ticker at once, and then
 // waits for every managed thread. So does the ticker, which touches no memory, freeze for the whole free?
 #include "harness/memory_axes.hpp"
+#include "harness/page_rule.hpp"
 #include "harness/peers.hpp"
 #include "harness/question.hpp"
 #include "harness/resident.hpp"
@@ -108,6 +109,7 @@ class Freeze final : public Experiment {
   std::size_t size_;
   ThreadGroup group_;
   std::atomic<Nanoseconds> time_to_safepoint_{};
+  PageRule pages_{Pages::small};
   MemoryResource memory_;
   std::vector<Buffer> buffers_;
   Crew crew_{placement_};
