@@ -143,6 +143,12 @@ TEST(StoredComparison, AMethodKnownToBeUnsoundFailsNoGateUnlessItWasSound) {
   EXPECT_THAT(verdicts(compare({race(1, 0)}, {race(0, 2)})), ElementsAre("worse"));
 }
 
+TEST(StoredComparison, APretouchOfMemoryThatWasAlreadyBackedSaysSo) {
+  const auto set = compare({measured("a", {{"real_time", {90, 91, 92}}, {"prebacked_ratio", {0}}})},
+                           {measured("a", {{"real_time", {1, 1, 1}}, {"prebacked_ratio", {1}}})});
+  EXPECT_EQ(set.comparisons.at(0).note, "only the candidate got memory that was already backed");
+}
+
 TEST(StoredComparison, AnUnknownMetricSuggestsAKnownOne) {
   EXPECT_THAT([] { compare({timed("a")}, {timed("a")}, "realtime"); },
               testing::ThrowsMessage<support::InputError>(HasSubstr("did you mean 'real_time'")));

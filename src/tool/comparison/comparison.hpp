@@ -44,7 +44,7 @@ struct Comparison {
   /// Processes, rounds or earlier runs.
   std::size_t baseline_samples = 0;
   std::size_t candidate_samples = 0;
-  /// Why there is no figure, or no interval.
+  /// Why there is no figure or no interval, or why the figure may mislead.
   std::string note;
 
   /// The smallest change that the interval's width would have told from none, as 0.05 for 5%.

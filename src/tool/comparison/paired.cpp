@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "tool/comparison/absence.hpp"
+#include "tool/comparison/caveats.hpp"
 #include "tool/comparison/faults.hpp"
 #include "tool/stats/signed_rank.hpp"
 
@@ -78,6 +79,7 @@ Comparison compare_paired(Comparison row, const Case* baseline, const Case* cand
     row.note =
         fmt::format("only {} of the {} pairs that an interval needs", pairs.log_ratios.size(), fewest_pairs(risk));
   }
+  note_caveats(row, *baseline, *candidate);
   return row;
 }
 

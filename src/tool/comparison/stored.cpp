@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "tool/comparison/absence.hpp"
+#include "tool/comparison/caveats.hpp"
 #include "tool/comparison/faults.hpp"
 #include "tool/comparison/histories.hpp"
 #include "tool/comparison/shift.hpp"
@@ -67,6 +68,7 @@ class Judgement {
         faults_.push_back({rows_.size() - 1, all_rounds(history.baseline), all_rounds(history.candidate)});
       } else {
         add_shift(row, samples_in(history.baseline, metric), samples_in(history.candidate, metric));
+        note_caveats(row, *baseline, *candidate);
       }
     }
   }

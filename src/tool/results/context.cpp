@@ -10,8 +10,7 @@ namespace {
 
 using namespace std::chrono;
 
-constexpr std::array<std::string_view, 5> ever_changing{"date", "load_avg", "executable", "mhz_per_cpu",
-                                                        "memory_limit"};
+constexpr std::array<std::string_view, 4> ever_changing{"date", "load_avg", "executable", "mhz_per_cpu"};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 

@@ -74,7 +74,7 @@ std::string change_text(const Comparison& row) {
 }
 
 std::string interval_text(const Comparison& row) {
-  if (!row.interval || std::isinf(row.interval->low)) {
+  if (!row.interval || std::isinf(row.interval->low) || row.interval->high == 0) {
     return "";
   }
   const bool as_percent = is_modest(row.ratio.value_or(1));
