@@ -57,7 +57,8 @@ std::optional<std::string_view> why_unsound(FenceMethod method) {
   if (method == FenceMethod::global_expedited) {
     // The scheduler's copy of the registration goes stale in membarrier_switch_mm(), and a process cannot tell whether
     // its kernel has a fix. The private commands do not read that copy.
-    return "Linux up to at least 7.3 can skip a CPU that was idle at registration, or on which a thread has exited";
+    return "Linux can skip a CPU that has run no other process since it was idle at registration, or since a thread "
+           "exited on it";
   }
   return method == FenceMethod::mprotect ? detail::why_mprotect_is_unsound() : std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "vmcost/sync/thread_group.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <utility>
@@ -42,6 +43,8 @@ class Requester {
   }
 
   const AttachedThread* thread() const { return thread_; }
+  /// A caller needs no fence to know its own state.
+  bool is(const ThreadHandle& target) const { return thread_ && thread_->handle() == target; }
 
  private:
   AttachedThread* thread_;
@@ -145,8 +148,11 @@ Outcome ThreadGroup::run_on(std::span<const ThreadHandle> targets, const Operati
   {
     std::size_t submitted = 0;
     const AtExit withdraw([&] {
-      for (Request& request : std::span(requests).first(submitted)) {
-        request.target->record_->withdraw(request);
+      // In two passes, or a thread could begin its operation while another's is being waited for.
+      for (const auto step : {&ThreadRecord::withdraw, &ThreadRecord::await_end}) {
+        for (Request& request : std::span(requests).first(submitted)) {
+          std::invoke(step, *request.target->record_, request);
+        }
       }
     });
     for (; submitted < targets.size(); ++submitted) {
@@ -157,7 +163,7 @@ Outcome ThreadGroup::run_on(std::span<const ThreadHandle> targets, const Operati
     drive(*registry_, deadline, [&](bool fenced) {
       Progress worst = Progress::finished;
       for (Request& request : requests) {
-        worst = std::max(worst, request.target->record_->advance(request, fenced));
+        worst = std::max(worst, request.target->record_->advance(request, fenced || requester.is(*request.target)));
       }
       return worst;
     });
@@ -187,11 +193,12 @@ Outcome ThreadGroup::safepoint(const SafepointOperation& operation, Deadline dea
   const bool reached = drive(*registry_, deadline, [&](bool fenced) {
     // A thread that has stopped stays so, so each is looked at until then and no longer.
     while (stopped.size() < held.size()) {
-      const auto& record = held[stopped.size()];
-      if (const Progress progress = record->check_stopped(fenced); progress != Progress::finished) {
+      ThreadHandle next(held[stopped.size()]);
+      const Progress progress = next.record_->check_stopped(fenced || requester.is(next));
+      if (progress != Progress::finished) {
         return progress;
       }
-      stopped.push_back(ThreadHandle(record));
+      stopped.push_back(std::move(next));
     }
     return Progress::finished;
   });

@@ -192,12 +192,19 @@ void ThreadRecord::withdraw(Request& request) {
   if (request.status >= Request::Status::done) {
     return;
   }
-  Lock lock(mutex_);
+  const Lock lock(mutex_);
   if (request.status == Request::Status::queued) {
     std::erase(queue_, &request);
     request.status = Request::Status::unsent;
     update_attention();
   }
+}
+
+void ThreadRecord::await_end(Request& request) {
+  if (request.status != Request::Status::running) {
+    return;
+  }
+  Lock lock(mutex_);
   while (request.status == Request::Status::running) {
     await_change(lock);
   }

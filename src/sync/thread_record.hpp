@@ -78,8 +78,10 @@ class ThreadRecord {
   void submit(Request& request);
   /// Runs the request on the caller if the rules allow.
   Progress advance(Request& request, bool fenced);
-  /// Takes the request back, or waits for it if it is running.
+  /// Takes the request back, unless it has begun.
   void withdraw(Request& request);
+  /// Waits for the request if it is running.
+  void await_end(Request& request);
 
   /// False if the thread has detached.
   bool hold_for_safepoint();

@@ -102,9 +102,11 @@ TEST(SignalFence, WaitsUntilAnEnrolledThreadHasHandledIt) {
     pthread_sigmask(how, &all, nullptr);
   };
   peer.run([&] {
-    enrolment.emplace(fence);
     mask(SIG_BLOCK);
+    enrolment.emplace(fence);  // It unblocks the signal, or this fence would never end.
   });
+  caller.run([&] { fence.issue(); });
+  peer.run([&] { mask(SIG_BLOCK); });
   EXPECT_TRUE(caller.gets_stuck_in([&] { fence.issue(); }));
   peer.run([&] { mask(SIG_UNBLOCK); });
   caller.finish();

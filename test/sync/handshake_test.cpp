@@ -145,6 +145,30 @@ TEST_P(Handshake, OperationMayPollAndChangeStateOnItsTarget) {
   EXPECT_EQ(runner, target.id());
 }
 
+TEST_P(Handshake, OperationMayEnterACriticalRegionOnItsTarget) {
+  Member target(group);
+  Actor first;
+  EXPECT_TRUE(first.gets_stuck_in([&] {
+    group.handshake(target.handle, [&](auto&) {
+      const CriticalRegion region(*target.thread);
+      EXPECT_FALSE(runner);
+    });
+  }));
+  EXPECT_TRUE(requester.gets_stuck_in(ask(target)));
+  target.run(target.poll());
+  requester.finish();
+  EXPECT_EQ(runner, target.id());
+}
+
+TEST_P(Handshake, RequesterNeedsNoGlobalFenceForItself) {
+  const AttachedThread self(group);
+  const FenceWatch watch;
+  EXPECT_EQ(group.handshake_all(nothing), Outcome::done);
+  EXPECT_EQ(group.safepoint([](auto) {}), Outcome::done);
+  // Without membarrier, each request's two state changes fence.
+  EXPECT_EQ(watch.total(), GetParam() == FenceMode::asymmetric ? 0 : 4);
+}
+
 TEST_P(Handshake, AttachedRequesterIsServedWhileItWaits) {
   Member one(group);
   Member other(group);
@@ -185,6 +209,31 @@ TEST_P(Handshake, RunningOperationIsAwaitedPastTheDeadline) {
     }
     requester.finish();
   }
+}
+
+TEST_P(Handshake, NoOperationBeginsWhileAnotherIsAwaitedPastTheDeadline) {
+  Member slow(group);
+  Member late(group);
+  Gate gate;
+  std::atomic<int> runs = 0;
+  for (auto patience = std::chrono::milliseconds(2); runs == 0; patience *= 2) {
+    const auto deadline = at_once() + patience;
+    requester.start([&] {
+      const FenceWatch watch([&] {
+        slow.start(slow.poll());
+        gate.await_arrival();
+        std::this_thread::sleep_until(deadline);
+      });
+      outcome = group.handshake_all([&](auto&) { ++runs == 1 ? gate.pass() : void(); }, deadline);
+    });
+    if (requester.is_stuck()) {
+      late.run(late.poll());
+      gate.open();
+    }
+    requester.finish();
+  }
+  EXPECT_EQ(runs, 1);
+  EXPECT_EQ(outcome, Outcome::timed_out);
 }
 
 TEST_P(Handshake, ExceptionGoesToTheRequesterAndTheTargetGoesOn) {

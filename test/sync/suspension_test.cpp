@@ -165,9 +165,9 @@ TEST_P(Suspend, RequestThatTimedOutLeavesTheThreadRunning) {
 }
 
 TEST_P(Suspend, DetachedThreadIsReported) {
-  Member target(group);
-  target.run(target.detach());
-  EXPECT_EQ(group.suspend(target.handle).outcome(), Outcome::detached);
+  // On the heap, so that AddressSanitizer sees any later touch of the thread's words.
+  const ThreadHandle gone = std::make_unique<AttachedThread>(group)->handle();
+  EXPECT_EQ(group.suspend(gone).outcome(), Outcome::detached);
 }
 
 TEST_P(Suspend, OfTwoThreadsThatSuspendEachOtherOneGoesFirst) {

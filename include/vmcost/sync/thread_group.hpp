@@ -75,8 +75,9 @@ class ThreadGroup {
   /// has begun is waited for even past the deadline.
   Outcome handshake(const ThreadHandle& target, const Operation& operation, Deadline deadline = no_deadline);
 
-  /// The same for each thread attached now, the caller included, with at most one global fence. Operations on different
-  /// threads run concurrently. After `timed_out` some may have run; if one throws, the others still run.
+  /// The same for each thread attached now, the caller included, with at most one global fence. Managed threads run
+  /// theirs concurrently, and the caller runs the others' in turn: the deadline bounds waiting, and not those. After
+  /// `timed_out` some may have run; if one throws, the others still run.
   Outcome handshake_all(const Operation& operation, Deadline deadline = no_deadline);
 
   /// Runs `operation` on the caller while no thread is managed. Native threads run on until they try to return.
