@@ -3,13 +3,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "fence/lost_time.hpp"
 #include "fence/runqueues.hpp"
 #include "harness/crew.hpp"
 #include "harness/interrupt_meter.hpp"
-#include "harness/quantile.hpp"
 #include "harness/question.hpp"
 #include "os/check.hpp"
 #include "vmcost/sync/asymmetric_fence.hpp"
@@ -105,7 +105,7 @@ class Cost final : public Experiment {
       sample.set("peer_cost_ns", std::max(lost_fencing - (lost() - idle_before), {}) / (fences * lost_.size()));
     }
     sample.time = std::reduce(batches.begin(), batches.end()) / singles.size();
-    sample.set("p99_ns", quantile(singles, 0.99));
+    sample.operations = std::move(singles);
     sample.set("system_calls", change(calls_before, fence_.shared_calls(), fences));
     sample.set("sound", !why_unsound(fence_.method()));
     sample.set("oversubscribed", placement_.oversubscribed());

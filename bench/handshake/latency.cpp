@@ -66,7 +66,7 @@ class Latency final : public Experiment {
       times.push_back(time_of(request));
     } while (Clock::now() < end);
     sample.time = quantile(times, 0.5);
-    sample.set("p99_ns", quantile(times, 0.99));
+    sample.operations = std::move(times);
     sample.set("oversubscribed", placement_.oversubscribed());
   }
 

@@ -40,6 +40,8 @@ struct Sample {
   std::optional<Nanoseconds> time;
   std::map<std::string, double, std::less<>> counters;
   std::optional<Trace> trace;
+  /// The times of single operations. Those of all samples together give `p99_ns`.
+  std::vector<Nanoseconds> operations;
 
   template <class Number>
     requires std::is_arithmetic_v<Number>

@@ -5,11 +5,14 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "harness/quantile.hpp"
+
 namespace vmcost::bench {
 namespace {
 
 /// Enough to find a typical one, without growing the heap that is being measured.
 constexpr std::size_t most_traces = 101;
+constexpr std::size_t most_operations = 1'000'000;
 
 double folded(std::vector<double> values, Fold fold) {
   if (fold == Fold::total) {
@@ -39,6 +42,9 @@ void Tally::add(Sample sample) {
   if (sample.trace && traces_.size() < most_traces) {
     traces_.push_back(std::move(*sample.trace));
   }
+  if (operations_.size() < most_operations) {
+    operations_.insert(operations_.end(), sample.operations.begin(), sample.operations.end());
+  }
 }
 
 Sample Tally::row() const {
@@ -47,6 +53,9 @@ Sample Tally::row() const {
     if (!values_[i].empty()) {
       row.set(counters_[i].name, folded(values_[i], counters_[i].fold));
     }
+  }
+  if (std::vector<Nanoseconds> operations = operations_; !operations.empty()) {
+    row.set("p99_ns", quantile(operations, 0.99));
   }
   row.set("samples", count());
   return row;

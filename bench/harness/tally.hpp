@@ -23,6 +23,7 @@ class Tally {
   std::vector<std::vector<double>> values_;
   std::vector<double> times_;
   std::vector<Trace> traces_;
+  std::vector<Nanoseconds> operations_;
 };
 
 /// The trace whose longest operation is the median one.

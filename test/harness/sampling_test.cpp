@@ -17,6 +17,7 @@ class Sampler : public testing::Test, public Experiment {
       sample.set(counter, taken);
     }
     sample.set("unread", std::optional<double>());
+    sample.operations.assign(operations_each, Nanoseconds(taken));
     ++taken;
   }
 
@@ -30,6 +31,7 @@ class Sampler : public testing::Test, public Experiment {
   std::vector<std::string> counters{"middle", "sum", "most"};
   TimePoint clock;
   int taken = 0;
+  std::size_t operations_each = 0;
 };
 
 TEST_F(Sampler, DropsTheWarmUpFoldsEachCounterAndOmitsTheUnknown) {
@@ -49,6 +51,11 @@ TEST_F(Sampler, AMinimumIsTakenHoweverShortTheBudget) { EXPECT_EQ(run({.time = 0
 TEST_F(Sampler, WarmUpTimeComesOnTop) {
   run({.time = 50ms, .warm_up = 40ms});
   EXPECT_EQ(clock, TimePoint() + 90ms);
+}
+
+TEST_F(Sampler, ThePercentileIsOverTheOperationsOfAllSamples) {
+  operations_each = 1;
+  EXPECT_EQ(run({.samples = 200}).counters.at("p99_ns"), 199);
 }
 
 TEST_F(Sampler, AnUndeclaredCounterIsAnError) {
