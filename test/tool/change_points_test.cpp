@@ -127,9 +127,10 @@ TEST(Shifts, StopLastingAsSoonAsARunIsClearlyBack) {
   std::vector<double> values(10, 100);
   values.insert(values.end(), 6, 200);
   values.push_back(100);
-  EXPECT_THAT(find_shifts(values, {}), ElementsAre(Field(&Shift::lasts, false)));
+  EXPECT_THAT(find_shifts(values, {}), ElementsAre(Field(&ChangePoint::lasts, false)));
   values.insert(values.end(), 5, 100);
-  EXPECT_THAT(find_shifts(values, {}), ElementsAre(Field(&Shift::lasts, false), Field(&Shift::lasts, true)));
+  EXPECT_THAT(find_shifts(values, {}),
+              ElementsAre(Field(&ChangePoint::lasts, false), Field(&ChangePoint::lasts, true)));
 }
 
 TEST(Shifts, LastThroughAPartialRepair) {

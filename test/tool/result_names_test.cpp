@@ -49,6 +49,7 @@ TEST(Contexts, ReadDatesWithAnyZone) {
   const auto noon = sys_days(2026y / 3 / 1) + 12h;
   EXPECT_EQ(dated("2026-03-01T17:30:00+05:30").time(), noon);
   EXPECT_EQ(dated("2026-03-01 12:00:00").time(), noon);
+  EXPECT_EQ(dated("2026-03-01 13:00:00 +0100").time(), noon);
   EXPECT_EQ(dated("2026-03-01T12:00:00.25Z").time(), noon + 250ms);
   EXPECT_FALSE(dated("2026-02-30T12:00:00Z").time());
   EXPECT_FALSE(dated("03/01/26 12:00:00").time());

@@ -82,6 +82,25 @@ TEST(Trend, TooFewRunsJudgeNothing) {
   EXPECT_EQ(gate(runs), ExitCode::failed);
 }
 
+TEST(Trend, ALatestRunOnANewMachineIsNotJudgedByTheOldOnes) {
+  Runs runs = history(29, 100, 300);
+  runs.back().context.set("cpu_model", "newer");
+  EXPECT_EQ(gate(runs), ExitCode::failed);
+  EXPECT_THAT(trend_text(find_trend(runs, {}), {}), HasSubstr("The latest run could not be judged"));
+}
+
+TEST(Trend, AnAllocatorThatTheLatestFolderLacksIsMissingOnce) {
+  Runs runs = history(0, 100, 100);
+  tool::Run other = runs[28];
+  other.file = "28/jemalloc.json";
+  other.context.set("allocator_label", "jemalloc");
+  runs.insert(runs.begin() + 28, other);
+  EXPECT_EQ(gate(runs), ExitCode::failed);
+  EXPECT_THAT(trend_text(find_trend(runs, {}), {}), HasSubstr("jemalloc.json"));
+  runs[28].file = "27/jemalloc.json";
+  EXPECT_EQ(gate(runs), ExitCode::done);
+}
+
 TEST(Trend, KeepsAllocatorsAndMachinesApart) {
   for (const char* key : {"allocator_label", "cpu_model", "usable_cpus", "host_name", "label.machine"}) {
     Runs runs = history(22, 100, 150);

@@ -17,6 +17,21 @@ namespace {
 
 using support::ExitCode;
 
+/// In the wrong order, a regression would read as an improvement.
+void check_dates(const std::vector<Run>& runs) {
+  if (!runs.back().context.time()) {
+    std::cerr << "vmcost: no run has a date that can be read, so they are taken in the order of their paths\n";
+    return;
+  }
+  for (const Run& run : runs) {
+    if (!run.context.time()) {
+      throw support::InputError(
+          fmt::format("{}: it has no place in the series without a context.date such as 2026-01-31T12:00:00+00:00",
+                      run.file.string()));
+    }
+  }
+}
+
 class TrendCommand : public Command {
  public:
   Help help() const override {
@@ -60,6 +75,7 @@ class TrendCommand : public Command {
 
   ExitCode run() override {
     const std::vector<Run> runs = read_all_runs(paths_);
+    check_dates(runs);
     rules_.metrics.require_present(metrics_in(runs));
     if (json_) {
       check_output("--json", *json_, files_of(runs));

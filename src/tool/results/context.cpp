@@ -38,7 +38,10 @@ microseconds take_fraction(std::string_view& text) {
 }
 
 std::optional<minutes> zone_offset(std::string_view text) {
-  if (text.empty() || text == "Z") {
+  if (text.starts_with(' ')) {
+    text.remove_prefix(1);
+  }
+  if (text.empty() || text == "Z" || text == "UTC") {
     return 0min;
   }
   const char sign = text.front();

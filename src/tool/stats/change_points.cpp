@@ -125,8 +125,8 @@ class Partition {
   }
 
   /// Steps that are each below the threshold are reported where their sum passes it.
-  std::vector<Shift> shifts() const {
-    std::vector<Shift> found;
+  std::vector<ChangePoint> shifts() const {
+    std::vector<ChangePoint> found;
     std::size_t last_reported = 0;
     for (std::size_t to = 1; to <= cuts_.size(); ++to) {
       const std::size_t from = far_enough(level(to - 1), level(to), rules_) ? to - 1 : last_reported;
@@ -177,7 +177,7 @@ class Partition {
 
 }  // namespace
 
-std::vector<Shift> find_shifts(std::span<const double> values, const ShiftRules& rules) {
+std::vector<ChangePoint> find_shifts(std::span<const double> values, const ShiftRules& rules) {
   if (values.size() < 2 * lasting_runs) {
     return {};
   }

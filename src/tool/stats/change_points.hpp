@@ -20,7 +20,7 @@ struct ShiftRules {
   double floor = 0;
 };
 
-struct Shift {
+struct ChangePoint {
   /// The first value at the new level.
   std::size_t index = 0;
   /// The medians of the stretches on either side.
@@ -31,6 +31,6 @@ struct Shift {
 };
 
 /// The shifts among finite `values`, in order. Noise is taken as proportional to the level where all are positive.
-std::vector<Shift> find_shifts(std::span<const double> values, const ShiftRules& rules);
+std::vector<ChangePoint> find_shifts(std::span<const double> values, const ShiftRules& rules);
 
 }  // namespace vmcost::tool

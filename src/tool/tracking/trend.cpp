@@ -63,6 +63,21 @@ std::vector<Gap> gaps_of(const Track& track) {
   return gaps;
 }
 
+/// The labels that the folder before the latest one has, and the latest lacks.
+std::vector<Gap> lost_labels(const Track& latest, const std::vector<Track>& tracks) {
+  const auto folder = [](const Run* run) { return run->file.parent_path(); };
+  std::vector<Gap> gaps;
+  if (latest.runs.size() < 2 || folder(latest.runs.back()) == folder(latest.runs[latest.runs.size() - 2])) {
+    return gaps;
+  }
+  for (const Track& track : tracks) {
+    if (track.machine == latest.machine && folder(track.runs.back()) == folder(latest.runs[latest.runs.size() - 2])) {
+      gaps.push_back({track.runs.back()->file.filename().string(), "missing, with all its cases"});
+    }
+  }
+  return gaps;
+}
+
 bool is_retired(const Track& track, const std::vector<Track>& tracks, std::size_t recent) {
   const auto ended = track.runs.back()->context.time();
   return std::ranges::any_of(tracks, [&](const Track& other) {
@@ -71,7 +86,7 @@ bool is_retired(const Track& track, const std::vector<Track>& tracks, std::size_
 }
 
 /// A guessed direction, as of another program's counter, must not fail a gate.
-std::optional<bool> is_worse(const Series& series, const Shift& shift, const MetricChoice& metrics) {
+std::optional<bool> is_worse(const Series& series, const ChangePoint& shift, const MetricChoice& metrics) {
   const Direction better = metrics.direction(series.metric);
   if (better == Direction::neither || metrics.is_assumed(series.metric) || is_control(series.name, series.metric)) {
     return std::nullopt;
@@ -83,7 +98,7 @@ void find_changes(Series& series, const History& history, const TrendRules& rule
   const ShiftRules shift_rules{.false_alarm_rate = false_alarm_rate / static_cast<double>(judged),
                                .threshold = rules.threshold,
                                .floor = traits_of(series.metric).floor};
-  for (const Shift& shift : find_shifts(series.values, shift_rules)) {
+  for (const ChangePoint& shift : find_shifts(series.values, shift_rules)) {
     const std::size_t run = series.runs[shift.index];
     series.changes.push_back({.previous_run = series.runs[shift.index - 1],
                               .run = run,
@@ -124,10 +139,7 @@ std::size_t Trend::regressions() const { return count_changes(*this, &Change::is
 
 support::ExitCode Trend::gate() const {
   const auto has_gaps = [](const History& history) { return !history.gaps.empty(); };
-  const auto is_judged = [](const History& history) {
-    return !history.retired && std::ranges::any_of(history.series, is_long_enough);
-  };
-  if (std::ranges::any_of(histories, has_gaps) || std::ranges::none_of(histories, is_judged)) {
+  if (std::ranges::any_of(histories, has_gaps) || !judged_latest) {
     return support::ExitCode::failed;
   }
   return regressions() > 0 ? support::ExitCode::regression : support::ExitCode::done;
@@ -136,13 +148,20 @@ support::ExitCode Trend::gate() const {
 Trend find_trend(std::span<const Run> runs, const TrendRules& rules) {
   Trend trend;
   const std::vector<Track> tracks = tracks_of(runs);
+  const auto latest =
+      std::ranges::find_if(tracks, [&](const Track& track) { return track.runs.back() == &runs.back(); });
   for (const Track& track : tracks) {
     History history{.track = track, .retired = is_retired(track, tracks, rules.recent)};
     history.series = series_of(track, rules);
     if (!history.retired) {
       history.gaps = gaps_of(track);
     }
-    trend.judged += static_cast<std::size_t>(std::ranges::count_if(history.series, is_long_enough));
+    if (&track == &*latest) {
+      std::ranges::move(lost_labels(track, tracks), std::back_inserter(history.gaps));
+    }
+    const auto judged = static_cast<std::size_t>(std::ranges::count_if(history.series, is_long_enough));
+    trend.judged += judged;
+    trend.judged_latest |= judged > 0 && !history.retired && track.machine == latest->machine;
     trend.histories.push_back(std::move(history));
   }
   for (History& history : trend.histories) {

@@ -71,6 +71,8 @@ struct Trend {
   std::vector<History> histories;
   /// The series that are long enough to show a change.
   std::size_t judged = 0;
+  /// Whether any of them is from the machine of the latest run. Otherwise they say nothing about that run.
+  bool judged_latest = false;
 
   std::size_t changes() const;
   std::size_t regressions() const;

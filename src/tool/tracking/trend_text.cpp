@@ -110,6 +110,10 @@ std::string trend_text(const Trend& trend, const TrendRules& rules) {
     return text + paragraph(fmt::format(
                       "Nothing could be judged: no case has {} runs under one allocator on one machine.", fewest_runs));
   }
+  if (!trend.judged_latest) {
+    text += paragraph(
+        fmt::format("The latest run could not be judged: its machine has no series of {} runs.", fewest_runs));
+  }
   return text + paragraph(fmt::format(
                     "{} of more than {:g}% in {} series. {}: worse, begun within the last {}, and still there.",
                     counted(trend.changes(), "lasting change"), rules.threshold * 100, trend.judged,

@@ -60,6 +60,13 @@ TEST_F(Presenting, BadInputNamesItsCause) {
   EXPECT_FALSE(std::filesystem::exists(page));
 }
 
+TEST_F(Presenting, TrendDoesNotGuessWhereAnUndatedRunBelongs) {
+  dir.write("undated.json", R"({"benchmarks": [{"name": "BM_a", "real_time": 1}]})");
+  EXPECT_THAT(run_vmcost({"trend", dir.path()}), exits_with(0, "in the order of their paths"));
+  write_run("dated.json", 1, 100);
+  EXPECT_THAT(run_vmcost({"trend", dir.path()}), exits_with(2, "undated.json: it has no place"));
+}
+
 TEST_F(Presenting, NoOutputReplacesAnInput) {
   const std::string file = write_run("results.txt", 1, 100);
   const std::string before = dir.read("results.txt");
