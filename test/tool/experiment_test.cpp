@@ -160,6 +160,30 @@ TEST(Experiment, AFailureOrAbsenceEndsOnlyItsOwnComparison) {
   EXPECT_EQ(calls, 4);
 }
 
+TEST(Experiment, OneSkippedProcessCostsOnlyItsPair) {
+  int calls = 0;
+  SimulatedLaboratory laboratory(1, [&](std::optional<Case>& result, std::size_t side) {
+    slowdown(5)(result, side);
+    if (side == 0 && ++calls == 4) {
+      result = Case{.status = Status::skipped, .reason = "no memory"};
+    }
+  });
+  const Comparison row = run_experiment(design_of({"a"}, 10s), laboratory).at(0);
+  EXPECT_EQ(row.verdict, Verdict::worse);
+  EXPECT_EQ(row.baseline_samples, calls - 1);
+}
+
+TEST(Experiment, ARaceGoesOnUntilItsTrialsAreConclusive) {
+  SimulatedLaboratory laboratory(1, [](std::optional<Case>& result, std::size_t /*side*/) {
+    if (result) {
+      result->metrics = {{"violations", {.values = {0}}}, {"control_events", {.values = {0.1}}}};
+    }
+  });
+  const Comparison row = run_experiment(design_of({"a"}, 10s), laboratory).at(0);
+  EXPECT_EQ(row.verdict, Verdict::same);
+  EXPECT_GE(row.baseline_samples, 50U);
+}
+
 TEST(Experiment, AnInterruptionKeepsTheFinishedRounds) {
   int calls = 0;
   SimulatedLaboratory laboratory(1, [&](std::optional<Case>& /*result*/, std::size_t /*side*/) {

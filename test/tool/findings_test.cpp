@@ -83,6 +83,15 @@ TEST(Findings, ClaimNoStallThatIsWithinNoiseOrSeenOnce) {
   EXPECT_THAT(finding_on("Allocators", {once}).headline, HasSubstr("cannot tell"));
 }
 
+TEST(Findings, WorkFromAFileOfAggregatesAlone) {
+  Case entry = release("direct", 5e7, 5e7);
+  for (auto& [metric, samples] : entry.metrics) {
+    const double middle = samples.typical();
+    samples = {.aggregates = Aggregates{.mean = middle, .median = middle, .stddev = middle / 20, .count = 5}};
+  }
+  EXPECT_THAT(finding_on("Allocators", {entry}).headline, HasSubstr("stalls another thread's mmap"));
+}
+
 TEST(Findings, JudgeNoStallWhereThreadsOutnumberCpus) {
   const std::vector cases{with(release("direct", 5e7, 5e7), "oversubscribed", {1}),
                           with(release("purge_first", 5e7, 1e5), "oversubscribed", {1})};
@@ -138,6 +147,8 @@ TEST(Findings, PreferAnotherPretouchWhereAutoIsClearlySlower) {
   const std::string call = COMPILED(
       vmcost::Buffer buffer(size, {.source = vmcost::Source::mmap, .pretouch = vmcost::Pretouch::map_populate}););
   EXPECT_EQ(finding_on("Pretouch", {touch("auto", 1, 2e7), touch("map_populate", 1, 1e7)}).code, call);
+  const Case erratic = with(touch("map_populate", 1, 0), "real_time", about(1e7, 0.9));
+  EXPECT_EQ(finding_on("Pretouch", {touch("auto", 1, 2e7), erratic, touch("store", 1, 1.1e7)}).code, call);
 }
 
 Case race(const std::string& name, const std::string& faults, double count, double conclusive = 1) {
@@ -170,6 +181,21 @@ TEST(Findings, OneViolationInOneRunCondemnsAFence) {
   const Finding finding =
       finding_on("Fences", {run_of("one", {litmus("mprotect", 0)}), run_of("two", {litmus("mprotect", 1)})});
   EXPECT_THAT(finding.headline, testing::StartsWith("mprotect failed"));
+}
+
+TEST(Findings, AViolationCountsThoughALaterRoundCrashed) {
+  Case crashed = litmus("mprotect", 1);
+  crashed.status = Status::error;
+  EXPECT_THAT(finding_on("Fences", {run_of("one", {litmus("mprotect", 0)}), run_of("two", {crashed})}).headline,
+              testing::StartsWith("mprotect failed"));
+}
+
+TEST(Findings, RoundsThatAreEachTooShortMayConvinceTogether) {
+  const auto with_events = [](double each) {
+    return details(finding_on("Fences", {with(litmus("signal", 0, 0), "control_events", about(each, 0))}));
+  };
+  EXPECT_THAT(with_events(2), HasSubstr("No ordering violations with signal"));
+  EXPECT_THAT(with_events(0.5), HasSubstr("Inconclusive for signal"));
 }
 
 TEST(Findings, QuoteNoFenceCostWithoutARunningPeer) {

@@ -192,5 +192,14 @@ TEST(ResultReading, AFolderGivesItsRunsOldestFirst) {
   EXPECT_THAT(error_of([&] { read_runs(dir.path()); }), HasSubstr("damaged.json: line"));
 }
 
+TEST(ResultReading, ATimeOfZeroIsNoMeasurement) {
+  const auto cases = cases_of(R"({"name": "a", "real_time": 0}, {"name": "b", "real_time": 0, "faults": 0},
+                                 {"name": "c_mean", "aggregate_name": "mean", "real_time": 0})");
+  ASSERT_EQ(cases.size(), 3U);
+  EXPECT_EQ(cases[0].status, Status::skipped);
+  EXPECT_THAT(cases[1].metrics, ElementsAre(Key("faults")));
+  EXPECT_EQ(cases[2].status, Status::skipped);
+}
+
 }  // namespace
 }  // namespace vmcost::tool

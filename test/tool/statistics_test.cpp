@@ -26,15 +26,14 @@ TEST(Statistics, StudentFactorsAreThoseOfTIsf) {
   EXPECT_NEAR(student_factor(1 - 1e-6, 2), 999.99925, 1e-4);
 }
 
-TEST(Statistics, IntervalsAreThoseOfTInterval) {
-  EXPECT_THAT(mean_interval(before, 0.95), is_interval(9.6442421458, 11.3557578542));
-  EXPECT_THAT(log_interval(before, 0.99), is_interval(9.1739695015, 11.9770949310));
-  EXPECT_FALSE(log_interval(std::vector{1.0, 0.0}, 0.99));
-  EXPECT_FALSE(mean_interval(std::vector{1.0}, 0.99));
+TEST(Statistics, OnlySeveralPositiveValuesHaveALogSample) {
+  EXPECT_FALSE(log_sample(std::vector{1.0, 0.0}));
+  EXPECT_FALSE(log_sample(std::vector{1.0}));
 }
 
 TEST(Statistics, TheRatioIntervalIsWhatWelchsTtestIndAccepts) {
-  EXPECT_THAT(ratio_interval(before, after, 0.95), is_interval(1.1251927367, 1.3909834508));
+  const auto logs = [](const std::vector<double>& values) { return log_sample(values).value_or(LogSample{}); };
+  EXPECT_THAT(std::optional(ratio_interval(logs(before), logs(after), 0.95)), is_interval(1.1251927367, 1.3909834508));
 }
 
 TEST(SignedRank, CriticalRanksFollowTheDistributionOfWilcoxon) {

@@ -108,8 +108,26 @@ TEST(StoredComparison, TooFewSamplesGiveTheRatioAndJudgeNothing) {
   EXPECT_EQ(apply_gate(set).code, ExitCode::failed);
 }
 
-TEST(StoredComparison, ATimeOfZeroIsNoImprovement) {
-  EXPECT_EQ(compare_metric("real_time", {5, 5, 5}, {0, 0, 0}).verdict, Verdict::inconclusive);
+TEST(StoredComparison, AStepInTheHistoryIsNotTakenForNoise) {
+  std::vector<tool::Run> history;
+  for (const double scale : {2.0, 2.1, 1.9, 2.05, 1.95, 2.0, 1.0, 1.02, 0.98, 1.01, 0.99}) {
+    history.push_back(run_of({timed("a", scale)}));
+  }
+  const Comparison row = compare_folders(history, {run_of({timed("a", 2)})}).comparisons.at(0);
+  EXPECT_EQ(row.verdict, Verdict::worse);
+  EXPECT_EQ(row.note, "against the 5 runs since the baseline last shifted");
+}
+
+TEST(StoredComparison, AViolationThatWasRepairedExcusesNoNewOne) {
+  const auto race = [](double violations) { return run_of({measured("a", {{"violations", {violations}}})}); };
+  EXPECT_THAT(verdicts(compare_folders({race(9), race(0), race(0)}, {race(1)})), ElementsAre("worse"));
+  EXPECT_THAT(verdicts(compare_folders({race(0), race(0), race(9)}, {race(1)})), ElementsAre("inconclusive"));
+}
+
+TEST(StoredComparison, ACaseThatWasAlreadySkippedLastTimeIsNotMissing) {
+  const tool::Run skipped = run_of({{.name = "a", .status = Status::skipped}});
+  EXPECT_THAT(verdicts(compare_folders({run_of({timed("a")}), skipped}, {skipped})), ElementsAre("skipped"));
+  EXPECT_THAT(verdicts(compare_folders({skipped, run_of({timed("a")})}, {skipped})), ElementsAre("missing"));
 }
 
 TEST(StoredComparison, CountersGoTheirOwnWayAlsoFromZero) {

@@ -11,8 +11,11 @@ namespace {
 
 /// The process is the sample: repetitions inside one share its luck, so they count as a single value.
 void add_process(Case& all, std::size_t round, const Case& process) {
-  all.status = process.status;
-  all.reason = process.reason;
+  // One skipped process, as when memory was short for a moment, costs a pair and not the whole comparison.
+  if (process.status != Status::skipped || all.metrics.empty()) {
+    all.status = process.status;
+    all.reason = process.reason;
+  }
   for (const auto& [metric, samples] : process.metrics) {
     all.metrics[metric].add(round, traits_of(metric).is_total ? samples.total() : samples.typical());
   }

@@ -88,9 +88,9 @@ class AbCommand : public Command {
         .summary = "Compare allocators or builds in paired, interleaved rounds",
         .details =
             "The first side is the baseline. Each round runs every side in a fresh process, in a balanced random "
-            "order, "
-            "so that drift falls on all alike. A case stops once it is settled, and the rest of the budget goes to the "
-            "others. Without --filter or --profile, vmcost's programs run their headline cases. Processes sample "
+            "order, so that drift falls on all alike. A case stops once it is settled, and the rest of the budget "
+            "goes to the others. Without --filter or --profile, vmcost's programs run their headline cases. Processes "
+            "sample "
             "for 10ms unless --min-time says otherwise.\n\n" +
             verdict_help(),
         .examples = {{"vmcost ab --allocator glibc,jemalloc", "Two allocators on the headline cases"},

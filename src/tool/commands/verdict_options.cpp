@@ -49,8 +49,7 @@ std::vector<Option> VerdictOptions::options() {
       {.name = "--metric",
        .value = "NAME[,NAME...]",
        .help = "What to compare: real_time, any counter, or all. NAME:higher says that more is better. Default: "
-               "real_time, and "
-               "where a case has them its stall, memory and violations.",
+               "real_time, and where a case has them its stall, memory and violations.",
        .take = [this](const std::string& list) { criteria_.metrics.add(list); },
        .repeatable = true},
       {"--threshold", "PERCENT",

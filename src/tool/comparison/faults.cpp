@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "tool/results/case_name.hpp"
+#include "tool/results/race.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -21,16 +22,12 @@ constexpr auto controls = std::to_array<Control>({{"fence/litmus", "method", "no
                                                   {"fence/card_race", "barrier", "conditional_unfenced"},
                                                   {"handshake/suspend", "critical", "ignored"}});
 
-/// The benchmarks' own rule for `conclusive`: seeing none means something where five were to be expected.
-constexpr double convincing_count = 5;
-
 struct Tally {
   double faults = 0;
   /// Trials, or rounds where a side does not count trials.
   double exposure = 1;
   /// Variance over mean among the rounds. Races come in bursts, so it is often far above a Poisson count's 1.
   double dispersion = 1;
-  bool conclusive = true;
 
   double rate() const { return faults / exposure; }
 };
@@ -42,12 +39,6 @@ Tally tally(const Case& measured, std::string_view metric, bool by_trials) {
       .exposure = std::max(1.0, by_trials ? measured.find("trials")->total() : static_cast<double>(samples.count()))};
   if (samples.values.size() > 1 && result.faults > 0) {
     result.dispersion = std::max(1.0, std::pow(standard_deviation(samples.values), 2) / mean(samples.values));
-  }
-  // Rounds that are each too short to convince may do so together.
-  if (const Samples* predicted = measured.find("control_events")) {
-    result.conclusive = predicted->total() >= convincing_count;
-  } else if (const Samples* conclusive = measured.find("conclusive")) {
-    result.conclusive = conclusive->total() > 0;
   }
   return result;
 }
@@ -93,7 +84,7 @@ void compare_faults(Comparison& row, const Case& baseline, const Case& candidate
     row.verdict = Verdict::worse;
   } else {
     row.ratio = before.faults > 0 ? 0 : 1;
-    if (!after.conclusive ||
+    if (is_inconclusive(candidate) ||
         (before.faults > 0 && before.rate() * after.exposure / before.dispersion < convincing_count)) {
       row.note = "too few trials for none to mean much";
     } else {

@@ -4,6 +4,9 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "tool/results/metric.hpp"
+#include "tool/stats/change_points.hpp"
+
 namespace vmcost::tool {
 namespace {
 
@@ -47,6 +50,10 @@ std::vector<CaseHistory> case_histories(const Match& match) {
 }
 
 const Case* current_baseline(const CaseHistory& history) {
+  const auto ends_skipped = [](const auto& side) { return !side.empty() && side.back()->status == Status::skipped; };
+  if (ends_skipped(history.baseline) && ends_skipped(history.candidate)) {
+    return history.baseline.back();
+  }
   const Case* current = nullptr;
   for (const Case* entry : history.baseline) {
     if (!current || entry->status == Status::measured || current->status != Status::measured) {
@@ -58,6 +65,29 @@ const Case* current_baseline(const CaseHistory& history) {
 
 const Case* current_candidate(const CaseHistory& history) {
   return history.candidate.empty() ? nullptr : history.candidate.back();
+}
+
+std::vector<const Case*> measuring(std::vector<const Case*> cases, std::string_view metric) {
+  std::erase_if(cases, [&](const Case* entry) { return entry->status != Status::measured || !entry->find(metric); });
+  return cases;
+}
+
+std::vector<const Case*> since_last_change(std::vector<const Case*> cases, std::string_view metric) {
+  const MetricTraits traits = traits_of(metric);
+  auto first = cases.begin();
+  if (traits.is_fault) {
+    const auto last_fault =
+        std::find_if(cases.rbegin(), cases.rend(), [&](const Case* entry) { return entry->find(metric)->total() > 0; });
+    first = last_fault == cases.rbegin() ? first : last_fault.base();
+  } else {
+    std::vector<double> values(cases.size());
+    std::ranges::transform(cases, values.begin(), [&](const Case* entry) { return entry->find(metric)->typical(); });
+    // A false cut leaves too few runs to show the drift, so it must be rare even among many cases.
+    const auto shifts = find_shifts(values, {.false_alarm_rate = 1e-3, .floor = traits.floor});
+    first += shifts.empty() ? 0 : static_cast<std::ptrdiff_t>(shifts.back().index);
+  }
+  cases.erase(cases.begin(), first);
+  return cases;
 }
 
 }  // namespace vmcost::tool

@@ -20,8 +20,15 @@ struct CaseHistory {
 std::vector<CaseHistory> case_histories(const Match& match);
 
 /// The one of a side's cases that speaks for it, or null: the latest. On the baseline's side an old failure or skip
-/// does not matter while any run has figures.
+/// does not matter while any run has figures, unless the candidate is skipped just as the run before it was.
 const Case* current_baseline(const CaseHistory& history);
 const Case* current_candidate(const CaseHistory& history);
+
+/// The measured cases that have the metric.
+std::vector<const Case*> measuring(std::vector<const Case*> cases, std::string_view metric);
+
+/// Of cases that measure the metric, oldest first, those that show its present state: since its last lasting shift, or
+/// for a count of faults that is now zero, since its last fault. Older ones would pass a real change off as noise.
+std::vector<const Case*> since_last_change(std::vector<const Case*> cases, std::string_view metric);
 
 }  // namespace vmcost::tool

@@ -85,7 +85,10 @@ Comparison compare_paired(Comparison row, const Case* baseline, const Case* cand
 
 bool is_settled(const Comparison& row, double threshold) {
   if (!row.interval) {
-    return row.verdict != Verdict::inconclusive || traits_of(row.metric).is_fault;
+    // Faults that were seen and still give no verdict are expected ones. More trials would only show more of them.
+    const bool excused =
+        is_control(row.name, row.metric) || (traits_of(row.metric).is_fault && row.candidate_value > 0);
+    return row.verdict != Verdict::inconclusive || excused;
   }
   const Interval band = indifference(threshold);
   return row.verdict == Verdict::same || row.interval->low > band.high || row.interval->high < band.low;

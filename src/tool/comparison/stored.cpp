@@ -16,12 +16,8 @@ namespace vmcost::tool {
 namespace {
 
 std::vector<const Samples*> samples_in(const std::vector<const Case*>& cases, std::string_view metric) {
-  std::vector<const Samples*> found;
-  for (const Case* entry : cases) {
-    if (const Samples* samples = entry->find(metric); samples && entry->status == Status::measured) {
-      found.push_back(samples);
-    }
-  }
+  std::vector<const Samples*> found(cases.size());
+  std::ranges::transform(cases, found.begin(), [&](const Case* entry) { return entry->find(metric); });
   return found;
 }
 
@@ -64,10 +60,15 @@ class Judgement {
       if (explain_absence(row, baseline, candidate)) {
         continue;
       }
+      const std::vector<const Case*> earlier = measuring(history.baseline, metric);
+      const std::vector<const Case*> before = since_last_change(earlier, metric);
       if (traits_of(metric).is_fault) {
-        faults_.push_back({rows_.size() - 1, all_rounds(history.baseline), all_rounds(history.candidate)});
+        faults_.push_back({rows_.size() - 1, all_rounds(before), all_rounds(history.candidate)});
       } else {
-        add_shift(row, samples_in(history.baseline, metric), samples_in(history.candidate, metric));
+        if (before.size() < earlier.size()) {
+          row.note = fmt::format("against the {} runs since the baseline last shifted", before.size());
+        }
+        add_shift(row, samples_in(before, metric), samples_in(measuring(history.candidate, metric), metric));
         note_caveats(row, *baseline, *candidate);
       }
     }
@@ -111,10 +112,6 @@ class Judgement {
     row.candidate_value = shift.after;
     row.baseline_samples = sample_count(before);
     row.candidate_samples = sample_count(after);
-    if (row.metric == real_time && !shift.logarithmic) {
-      row.note = "a time of 0 is no measurement";
-      return;
-    }
     row.ratio = shift.ratio();
     if (shift.noise) {
       shifts_.emplace_back(rows_.size() - 1, shift);

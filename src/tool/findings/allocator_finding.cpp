@@ -76,8 +76,10 @@ void advise_strategy(Finding& finding, const Rows& rows, const Rows& frees) {
     const Rows strategies = siblings(rows, direct, {"strategy"});
     const Row* purged = find_row(strategies, "strategy", "purge_first");
     if (is_blocked(direct) && purged != nullptr && cures(*purged, direct)) {
-      finding.advice =
-          fmt::format("No allocator measured is clearly better. Purging before {}'s free is:", direct.source->name);
+      finding.advice = fmt::format(
+          "No allocator measured both returns the memory and clearly cuts the stall {:g}-fold. Purging before {}'s "
+          "free does:",
+          telling_factor, direct.source->name);
       finding.code = release_call(*purged);
       return;
     }

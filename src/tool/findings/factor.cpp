@@ -1,31 +1,47 @@
 #include "tool/findings/factor.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
 #include "tool/views/wording.hpp"
 
 namespace vmcost::tool {
+namespace {
+
+std::optional<LogSample> logs_of(const Samples* samples) {
+  if (samples == nullptr || !samples->aggregates) {
+    return samples ? log_sample(samples->values) : std::nullopt;
+  }
+  // To first order, the deviation of the logarithms is the coefficient of variation.
+  const Aggregates& given = *samples->aggregates;
+  const double centre = given.mean.value_or(0);
+  const double variation = given.stddev.value_or(-1) / centre;
+  const bool usable = centre > 0 && given.count > 1 && variation >= 0 && variation < 100;
+  return usable ? std::optional(LogSample{std::log(centre), variation, static_cast<double>(given.count)})
+                : std::nullopt;
+}
+
+}  // namespace
 
 std::string Factor::text(std::string_view words) const {
   return fmt::format("{}{}{} ({})", times(value), words.empty() ? "" : " ", words, times_range(interval));
 }
 
 std::optional<Factor> excess(const Samples* larger, const Samples* smaller, double least) {
-  if (larger == nullptr || smaller == nullptr) {
+  const auto larger_logs = logs_of(larger);
+  const auto smaller_logs = logs_of(smaller);
+  if (!larger_logs || !smaller_logs) {
     return std::nullopt;
   }
-  const auto interval = ratio_interval(smaller->values, larger->values, factor_confidence);
-  if (!interval || interval->low <= 1) {
-    return std::nullopt;
-  }
+  const Interval interval = ratio_interval(*smaller_logs, *larger_logs, factor_confidence);
   const double value = larger->typical() / smaller->typical();
-  if (value < least) {
+  if (interval.low <= 1 || value < least) {
     return std::nullopt;
   }
   // The interval is for the geometric means, and may just miss the ratio of the medians that the reader sees.
-  return Factor{value, {std::min(interval->low, value), std::max(interval->high, value)}};
+  return Factor{value, {std::min(interval.low, value), std::max(interval.high, value)}};
 }
 
 std::optional<Factor> excess(const Row& larger, const Row& smaller, std::string_view metric, double least) {

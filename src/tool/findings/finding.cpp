@@ -27,7 +27,7 @@ std::vector<Finding> findings_of(std::span<const NamedRun> runs) {
 
 std::string uncertainty_note() {
   return fmt::format(
-      "A figure is the median of its rounds. In brackets is its 93% interval, which for five rounds or fewer is their "
+      "A figure is the median of its rounds. In brackets is its 93% interval; with fewer than five rounds, only their "
       "range. A factor has a {:g}% interval, and is given only if that excludes 1.",
       factor_confidence * 100);
 }

@@ -40,10 +40,11 @@ std::string pretouch_call(const Row& row) {
                      std::max(row.amount("threads"), 1.0));
 }
 
-/// The quickest method; or `auto` where that is not clearly slower, since it suits every kernel and keeps the contents.
-const Row& advised_method(const Rows& methods, const Row& quickest) {
+/// The quickest method; or `auto` where none is clearly quicker, since it suits every kernel and keeps the contents.
+const Row& advised_method(const Rows& methods) {
   return *best_row(methods, [&](const Row& row) {
-    const bool as_good = backs(row) && !excess(row, quickest, real_time);
+    const auto beats_it = [&](const Row& rival) { return backs(rival) && excess(row, rival, real_time); };
+    const bool as_good = backs(row) && std::ranges::none_of(methods, beats_it);
     return std::vector{preferring(as_good), preferring(row.axis("method") == "auto"), -row.value(real_time)};
   });
 }
@@ -109,14 +110,13 @@ std::optional<Finding> pretouch_finding(const Rows& rows) {
   const std::string memory = fmt::format("{} of {} pages", lead->axis("size"), lead->axis("pages"));
   Finding finding{.topic = "Pretouch", .figure = lead->has("total_ns") ? "pretouch-cost" : "any-case"};
   cite(finding, methods);
-  const Row* quickest = quickest_backing(methods);
-  if (quickest == nullptr) {
+  if (std::ranges::none_of(methods, backs)) {
     finding.headline = fmt::format("No method measured backs {}.", memory);
     describe_reads(finding, methods);
     return finding;
   }
 
-  const Row& advised = advised_method(methods, *quickest);
+  const Row& advised = advised_method(methods);
   finding.headline = fmt::format("{} backs {} in {}.", method_of(advised), memory, advised.figure(real_time));
   describe_rivals(finding, methods, advised);
   describe_reads(finding, methods);

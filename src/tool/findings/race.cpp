@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "tool/results/metric.hpp"
+#include "tool/results/race.hpp"
 #include "tool/views/wording.hpp"
 
 namespace vmcost::tool {
@@ -23,7 +24,7 @@ std::vector<Tally> tallies_of(const Rows& rows, std::string_view axis, std::stri
     }
     tally->trials += row.entry->find("trials")->total();
     tally->faults += row.entry->find(fault_metric)->total();
-    tally->conclusive |= row.value("conclusive") >= 1;
+    tally->conclusive |= has_enough_trials(*row.entry).value_or(false);
   }
   return tallies;
 }

@@ -10,6 +10,7 @@
 #include "support/units.hpp"
 #include "tool/results/estimate.hpp"
 #include "tool/results/metric.hpp"
+#include "tool/results/race.hpp"
 #include "tool/views/wording.hpp"
 
 namespace vmcost::tool {
@@ -63,7 +64,7 @@ Rows measured_rows(std::span<const NamedRun> runs) {
   for (const NamedRun& source : runs) {
     for (const Case& entry : source.run->cases) {
       const bool superseded = source.run->from_vmcost() && latest.at({source.run->label(), entry.name}) != &entry;
-      if (entry.status == Status::measured && !superseded) {
+      if ((entry.status == Status::measured || has_faults(entry)) && !superseded) {
         rows.push_back({&source, &entry, parse_case_name(entry.name)});
       }
     }

@@ -37,7 +37,8 @@ struct Row {
 
 using Rows = std::vector<Row>;
 
-/// Without skipped and failed cases, or those that a later run under the same label measured again.
+/// Without skipped and failed cases, or those that a later run under the same label measured again. A case that
+/// saw a fault before it failed stays: the fault was real.
 Rows measured_rows(std::span<const NamedRun> runs);
 
 /// The rows of a question that have these axis values and these metrics.

@@ -10,6 +10,7 @@
 #include "tool/results/case_name.hpp"
 #include "tool/results/estimate.hpp"
 #include "tool/results/metric.hpp"
+#include "tool/results/race.hpp"
 #include "tool/tracking/trend_text.hpp"
 #include "tool/views/terminal_text.hpp"
 #include "tool/views/wording.hpp"
@@ -78,7 +79,7 @@ json flags_json(const Case& entry) {
   if (const Samples* crowded = entry.find("oversubscribed"); crowded != nullptr && crowded->total() > 0) {
     flags.push_back("oversubscribed");
   }
-  if (entry.typical("conclusive").value_or(1) < 1) {
+  if (is_inconclusive(entry)) {
     flags.push_back("inconclusive");
   }
   if (entry.typical("returned_ratio").value_or(1) < 0.5) {

@@ -84,6 +84,9 @@ void for_each_metric(const json& row, const Visit& visit) {
   }
 }
 
+/// A benchmark that never set its manual time reports 0, which every later command would take for an improvement.
+bool is_no_time(std::string_view metric, double value) { return metric == real_time && value <= 0; }
+
 /// `BM_a_mean` as `BM_a` and `mean`.
 std::pair<std::string, std::string> split_suffix(const std::string& name) {
   const std::size_t at = name.rfind('_');
@@ -151,14 +154,19 @@ void CaseCollector::add_row(const json& row) {
       collected.reason = text_in(row, "skip_message");
     }
   } else if (statistic.empty()) {
-    for_each_metric(row,
-                    [&](const std::string& key, double value) { collected.metrics[key].add(target.rounds, value); });
+    for_each_metric(row, [&](const std::string& key, double value) {
+      if (!is_no_time(key, value)) {
+        collected.metrics[key].add(target.rounds, value);
+      }
+    });
     ++target.rounds;
   } else if (target.rounds == 0) {
     const auto count = static_cast<std::size_t>(std::clamp(number_in(row, "repetitions"), 0.0, 1e9));
     for_each_metric(row, [&](const std::string& key, double value) {
-      record(target.aggregates[key], statistic, value);
-      target.aggregates[key].count = count;
+      if (statistic == "stddev" || !is_no_time(key, value)) {
+        record(target.aggregates[key], statistic, value);
+        target.aggregates[key].count = count;
+      }
     });
   }
 }

@@ -15,19 +15,6 @@ using Student = boost::math::students_t_distribution<double, InDoubles>;
 
 double count_of(std::span<const double> values) { return static_cast<double>(values.size()); }
 
-double variance_of_mean(std::span<const double> values) {
-  return std::pow(standard_deviation(values), 2) / count_of(values);
-}
-
-std::optional<std::vector<double>> logarithms(std::span<const double> values) {
-  if (values.size() < 2 || std::ranges::min(values) <= 0) {
-    return std::nullopt;
-  }
-  std::vector<double> logs(values.size());
-  std::ranges::transform(values, logs.begin(), [](double value) { return std::log(value); });
-  return logs;
-}
-
 }  // namespace
 
 double mean(std::span<const double> values) {
@@ -61,37 +48,25 @@ double student_factor(double confidence, double freedom) {
 
 double two_sided_p(double t, double freedom) { return 2 * cdf(complement(Student(freedom), std::abs(t))); }
 
-std::optional<Interval> mean_interval(std::span<const double> values, double confidence) {
-  if (values.size() < 2) {
+std::optional<LogSample> log_sample(std::span<const double> values) {
+  if (values.size() < 2 || std::ranges::min(values) <= 0) {
     return std::nullopt;
   }
-  const double margin = student_factor(confidence, count_of(values) - 1) * std::sqrt(variance_of_mean(values));
-  return Interval{mean(values) - margin, mean(values) + margin};
+  std::vector<double> logs(values.size());
+  std::ranges::transform(values, logs.begin(), [](double value) { return std::log(value); });
+  return LogSample{mean(logs), standard_deviation(logs), count_of(logs)};
 }
 
-std::optional<Interval> log_interval(std::span<const double> values, double confidence) {
-  const auto logs = logarithms(values);
-  const auto interval = logs ? mean_interval(*logs, confidence) : std::nullopt;
-  return interval ? std::optional(Interval{std::exp(interval->low), std::exp(interval->high)}) : std::nullopt;
-}
-
-std::optional<Interval> ratio_interval(std::span<const double> baseline, std::span<const double> candidate,
-                                       double confidence) {
-  const auto before = logarithms(baseline);
-  const auto after = logarithms(candidate);
-  if (!before || !after) {
-    return std::nullopt;
-  }
-  const double a = variance_of_mean(*before);
-  const double b = variance_of_mean(*after);
+Interval ratio_interval(const LogSample& baseline, const LogSample& candidate, double confidence) {
+  const double a = baseline.deviation * baseline.deviation / baseline.count;
+  const double b = candidate.deviation * candidate.deviation / candidate.count;
   double margin = 0;
   if (a + b > 0) {
-    const double freedom =
-        (a + b) * (a + b) / ((a * a / (count_of(baseline) - 1)) + (b * b / (count_of(candidate) - 1)));
+    const double freedom = (a + b) * (a + b) / ((a * a / (baseline.count - 1)) + (b * b / (candidate.count - 1)));
     margin = student_factor(confidence, freedom) * std::sqrt(a + b);
   }
-  const double shift = mean(*after) - mean(*before);
-  return Interval{std::exp(shift - margin), std::exp(shift + margin)};
+  const double shift = candidate.mean - baseline.mean;
+  return {std::exp(shift - margin), std::exp(shift + margin)};
 }
 
 }  // namespace vmcost::tool

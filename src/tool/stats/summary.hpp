@@ -25,14 +25,17 @@ double student_factor(double confidence, double freedom);
 /// The chance of a Student statistic at least as far from zero as `t`.
 double two_sided_p(double t, double freedom);
 
-/// Student's interval for the mean. Absent for a single value.
-std::optional<Interval> mean_interval(std::span<const double> values, double confidence);
+/// Two or more positive values, by their logarithms.
+struct LogSample {
+  double mean = 0;
+  double deviation = 0;
+  double count = 2;
+};
 
-/// Student's interval on logarithms, for the geometric mean. Absent for a single value, or if one is not positive.
-std::optional<Interval> log_interval(std::span<const double> values, double confidence);
+/// Absent for fewer than two values, or if one is not positive.
+std::optional<LogSample> log_sample(std::span<const double> values);
 
-/// Welch's interval on logarithms, for candidate ÷ baseline. Absent where either side's log_interval is.
-std::optional<Interval> ratio_interval(std::span<const double> baseline, std::span<const double> candidate,
-                                       double confidence);
+/// Welch's interval on logarithms, for candidate ÷ baseline.
+Interval ratio_interval(const LogSample& baseline, const LogSample& candidate, double confidence);
 
 }  // namespace vmcost::tool

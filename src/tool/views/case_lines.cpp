@@ -6,6 +6,7 @@
 
 #include "support/units.hpp"
 #include "tool/results/metric.hpp"
+#include "tool/results/race.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -13,13 +14,6 @@ namespace {
 std::optional<double> total_of(const Case& pooled, std::string_view counter) {
   const Samples* rounds = pooled.find(counter);
   return rounds != nullptr ? std::optional(rounds->total()) : std::nullopt;
-}
-
-/// More trials only add evidence, so one conclusive round is enough. So is one fault.
-bool is_inconclusive(const Case& pooled) {
-  return total_of(pooled, "conclusive") == 0 && std::ranges::none_of(pooled.metrics, [](const auto& metric) {
-           return traits_of(metric.first).is_fault && metric.second.total() > 0;
-         });
 }
 
 void spell_out_defaults(std::vector<CaseLine>& lines, const QuestionInfo& question) {
