@@ -114,7 +114,8 @@ def run_trial(scenario: Scenario, build: Path) -> Trial:
 
 
 def summary(trials: list[Trial]) -> str:
-    lines = ["| Scenario | Budget | Trials | worse | better | same | inconclusive | Median ratio | Mean time |", "|---" * 9 + "|"]
+    lines = ["| Scenario | Budget | Trials | worse | better | same | inconclusive | Median ratio | Mean time |",
+             "|---" * 9 + "|"]
     for scenario in SCENARIOS:
         own = [trial for trial in trials if trial.scenario == scenario.name]
         if own:

@@ -14,6 +14,7 @@ BELOW: dict[str, list[str]] = {
     "support": ["memory", "sync"],
     "harness": ["support"],
     "probe": ["memory"],
+    "adapter": [],
     "tool/stats": ["support"],
     "tool/results": ["tool/stats"],
     "tool": ["tool/results", "probe"],
