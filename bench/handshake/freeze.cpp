@@ -31,8 +31,8 @@ class Freeze final : public Experiment {
             std::vector<Counter>{{"time_to_safepoint_ns", "the longest that a safepoint took to stop everybody"},
                                  {"returned_ratio", "the drop in resident memory, over the bytes released"}},
         .key_counters = {"stall_max_ns", "time_to_safepoint_ns"},
-        .quick = {{"release_state=managed,native source=heap strategy=direct size=64MiB threads=1"},
-                  {"release_state=managed source=heap strategy=deferred size=64MiB threads=1"}},
+        .quick = {{"release_state=managed,native source=heap strategy=direct size=32MiB threads=1"},
+                  {"release_state=managed source=heap strategy=deferred size=32MiB threads=1"}},
         .full = {{"release_state=managed,native source=heap,mmap strategy=direct,purge_first,deferred "
                   "size=256MiB,1GiB threads=1"},
                  {"release_state=managed,native source=heap strategy=direct,deferred size=256MiB threads=2,4"}},

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "harness/estimate.hpp"
+
 namespace vmcost::bench {
 namespace {
 

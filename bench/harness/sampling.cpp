@@ -43,15 +43,4 @@ Sample sample_case(const Question& question, Experiment& experiment, const Sampl
   return row;
 }
 
-std::chrono::duration<double> estimated_time(const Case& chosen, const Sampling& sampling) {
-  using Seconds = std::chrono::duration<double>;
-  constexpr double bytes_per_second = 2e9;
-  constexpr Seconds start_up{0.01};
-  const Needs needs = chosen.question().needs(chosen);
-  const Seconds sample = needs.sample_time + Seconds(static_cast<double>(needs.bytes) / bytes_per_second);
-  const Seconds least = sample * (1 + sampling.samples.value_or(3));
-  const Seconds allowed = sampling.time.value_or(chosen.question().default_time);
-  return start_up + sampling.warm_up + (sampling.samples ? least : std::max(least, allowed));
-}
-
 }  // namespace vmcost::bench

@@ -20,7 +20,4 @@ struct Sampling {
 Sample sample_case(const Question& question, Experiment& experiment, const Sampling& sampling, TimePoint started,
                    const std::function<TimePoint()>& now = Clock::now);
 
-/// A rough figure for the wall time of a process that runs one case.
-std::chrono::duration<double> estimated_time(const Case& chosen, const Sampling& sampling);
-
 }  // namespace vmcost::bench

@@ -44,12 +44,12 @@ class Touch final : public Experiment {
         .key_counters = {"backed_ratio", "first_write_ns"},
         .quick =
             {{"source=heap method=store pages=small size=32MiB threads=1", true},
-             {"source=heap method=none,read,auto pages=small size=32MiB threads=1"},
+             {"source=heap method=read,auto pages=small size=32MiB threads=1"},
              {"source=mmap method=none,read,store,atomic_add,memset,populate_read,populate_write,map_populate,auto "
-              "pages=small size=32MiB threads=1"},
-             {"source=mmap method=store,auto pages=small size=32MiB threads=2"},
-             {"source=mmap method=read,store pages=huge size=32MiB threads=1"},
-             {"source=mmap method=auto pages=huge size=32MiB threads=2"}},
+              "pages=small size=16MiB threads=1"},
+             {"source=mmap method=store,auto pages=small size=16MiB threads=2"},
+             {"source=mmap method=read,store pages=huge size=16MiB threads=1"},
+             {"source=mmap method=auto pages=huge size=16MiB threads=2"}},
         .full = {{"source=heap,mmap "
                   "method=none,read,store,atomic_add,memset,populate_read,populate_write,map_populate,auto "
                   "pages=small,huge size=256MiB threads=1,2"},
@@ -61,7 +61,7 @@ class Touch final : public Experiment {
                            .threads = c.count("threads"),
                            .uses_allocator = options_for(c).source == Source::heap};
             },
-        .default_time = std::chrono::milliseconds(60),
+        .default_time = std::chrono::milliseconds(40),
     };
   }
 

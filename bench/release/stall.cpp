@@ -31,12 +31,11 @@ class Stall final : public Experiment {
              {"source=heap strategy=deferred,lazy bystander=mmap pages=small size=64MiB threads=1"},
              {"source=heap strategy=direct bystander=compute,fault,malloc pages=small size=64MiB threads=1"},
              {"source=heap strategy=direct bystander=mmap pages=huge size=64MiB threads=1"},
-             {"source=heap strategy=direct bystander=mmap pages=small size=16MiB,128MiB threads=1"},
-             {"source=mmap strategy=direct,sliced_unmap,purge_first bystander=mmap pages=small size=64MiB threads=1"},
+             {"source=heap strategy=direct bystander=mmap pages=small size=16MiB,32MiB threads=1"},
+             {"source=mmap strategy=direct,sliced_unmap,purge_first bystander=mmap pages=small size=32MiB threads=1"},
              {"source=mmap strategy=direct,purge_first bystander=none pages=small size=32MiB threads=2"}},
         .full = {{"source=heap,mmap strategy=direct,sliced_unmap,purge_first,lazy,deferred,pool bystander=mmap "
-                  "pages=small,huge "
-                  "size=4MiB,16MiB,64MiB,256MiB,1GiB threads=1"},
+                  "pages=small,huge size=4MiB,16MiB,64MiB,256MiB,1GiB threads=1"},
                  {"source=heap,mmap strategy=direct,purge_first,deferred bystander=none,compute,fault,malloc "
                   "pages=small size=256MiB threads=1"},
                  {"source=heap,mmap strategy=direct,purge_first,deferred bystander=none,mmap pages=small size=256MiB "

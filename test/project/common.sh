@@ -13,7 +13,7 @@ fail() {
 }
 
 # expect_text TEXT FILE
-expect_text() { grep -qF -- "$1" "$2" || fail "'$1' is not in: $(cat "$2")"; }
+expect_text() { grep -qF -- "$1" "$2" || fail "'$1' is not in: $(head -c 2000 "$2")"; }
 
 # needs PROGRAM...: skips the test where one is missing.
 needs() {

@@ -30,7 +30,7 @@ for allocator in glibc jemalloc mimalloc; do
   expect_text "\"allocator\": \"$allocator\"" results/*/"$allocator.json"
 done
 expect_text "pretouch/touch" output
-expect_text "<canvas" results/*/report.html
+expect_text "Chart.js v" results/*/report.html
 "${runner[@]}" vmcost list --names >names
 for family in release pretouch fence handshake; do
   expect_text "$family/" names
