@@ -90,8 +90,7 @@ class AbCommand : public Command {
             "The first side is the baseline. Each round runs every side in a fresh process, in a balanced random "
             "order, so that drift falls on all alike. A case stops once it is settled, and the rest of the budget "
             "goes to the others. Without --filter or --profile, vmcost's programs run their headline cases. Processes "
-            "sample "
-            "for 10ms unless --min-time says otherwise.\n\n" +
+            "sample for 10ms unless --min-time says otherwise.\n\n" +
             verdict_help(),
         .examples = {{"vmcost ab --allocator glibc,jemalloc", "Two allocators on the headline cases"},
                      {"vmcost ab --allocator jemalloc,keep=jemalloc:dirty_decay_ms=-1", "A tuning against the default"},
