@@ -30,12 +30,12 @@ Seconds time_per_byte() {
 }  // namespace
 
 std::chrono::duration<double> estimated_time(const Case& chosen, const Sampling& sampling) {
-  // The control and the counters take the rest, and large blocks miss the caches.
-  static const Seconds per_byte = 2 * time_per_byte();
+  static const Seconds per_byte = time_per_byte();
   constexpr Seconds start_up{0.01};
   const Needs needs = chosen.question().needs(chosen);
-  const Seconds sample = needs.sample_time + (per_byte * static_cast<double>(needs.bytes));
-  const Seconds least = sample * (1 + sampling.samples.value_or(3));
+  const auto samples = 1 + sampling.samples.value_or(3);
+  const Seconds touching = per_byte * static_cast<double>(needs.bytes);
+  const Seconds least = (needs.sample_time * samples) + (touching * (needs.touches_once ? 1 : samples));
   const Seconds allowed = sampling.time.value_or(chosen.question().default_time);
   return start_up + sampling.warm_up + (sampling.samples ? least : std::max(least, allowed));
 }

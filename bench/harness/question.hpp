@@ -29,6 +29,8 @@ struct Needs {
   std::uint64_t cpus = 1;
   /// What a sample takes besides touching `bytes`, for the estimate of a run's length.
   std::chrono::nanoseconds sample_time{};
+  /// Whether all samples share `bytes`, for the same estimate.
+  bool touches_once = false;
   /// Whether malloc plays a part in the timed step.
   bool uses_allocator = false;
 };

@@ -32,7 +32,7 @@ class Observer final : public Experiment {
                   "size=64MiB,256MiB,1GiB"},
                  {"observer=smaps_rollup,fork bystander=fault pages=small size=1GiB"},
                  {"observer=smaps_rollup,fork bystander=mmap pages=huge size=1GiB"}},
-        .needs = [](const Case& c) { return Needs{.bytes = c.size("size")}; },
+        .needs = [](const Case& c) { return Needs{.bytes = c.size("size"), .touches_once = true}; },
         .default_time = std::chrono::milliseconds(45),
     };
   }

@@ -64,7 +64,8 @@ Description parse_description(std::string_view json, const std::filesystem::path
     const Json root = Json::parse(json);
     Description description{.questions = list_of(root, "questions", read_question),
                             .cases = list_of(root, "cases", read_case),
-                            .unaccepted = list_of(root, "unaccepted", read_unaccepted), .first_invalid = root.value("first_invalid", "")};
+                            .unaccepted = list_of(root, "unaccepted", read_unaccepted),
+                            .first_invalid = root.value("first_invalid", "")};
     for (const auto& [key, value] : root.at("context").items()) {
       if (key != "skipped" && key != "traces") {
         description.context.values[key] = {value.is_string() ? value.get<std::string>() : value.dump(),

@@ -136,10 +136,10 @@ std::string plan_text(const Plan& plan) {
     text += paragraph(fmt::format("Leaving out {}: {}", left_out.allocator, left_out.reason), 0, 2);
   }
   if (runnable > 0) {
-    text += paragraph(fmt::format("{} of {} under {}: about {}; the largest needs {}.",
-                                  counted(plan.settings.rounds, "round"), counted(runnable, "case"), listed(labels),
-                                  rough_duration(plan.estimate()),
-                                  support::readable_size(static_cast<double>(plan.peak_memory()))));
+    const auto peak = static_cast<double>(plan.peak_memory());
+    text += paragraph(fmt::format("{} of {} under {}: about {}{}.", counted(plan.settings.rounds, "round"),
+                                  counted(runnable, "case"), listed(labels), rough_duration(plan.estimate()),
+                                  peak > 0 ? "; the largest needs " + support::readable_size(peak) : ""));
   }
   if (runnable < cases.size()) {
     text += fmt::format("{} cannot run here and will be skipped.\n", counted(cases.size() - runnable, "case"));
