@@ -38,6 +38,7 @@ void print_help(const std::string& program, const std::vector<Question>& questio
 }
 
 /// `program` must outlive the run, as Google Benchmark keeps the pointer.
+// NOLINTNEXTLINE(readability-non-const-parameter): it becomes argv[0].
 void initialise_google_benchmark(char* program, const Flags& flags) {
   // These override its environment variables. It would empty the output file at once, and time a warm-up by a clock
   // that a manually timed case does not advance.

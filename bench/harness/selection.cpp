@@ -174,6 +174,7 @@ std::vector<Selection::Entry> profile_cases(const Question& question, const Requ
 
 std::vector<Selection::Entry> candidates(const std::vector<Question>& questions, const Request& request) {
   std::vector<Selection::Entry> entries;
+  entries.reserve(request.case_names.size());
   for (const std::string& name : request.case_names) {
     entries.push_back({named_case(questions, name)});
   }

@@ -74,7 +74,7 @@ TEST(Findings, NeverPraiseAnAllocatorThatFreesNothing) {
       finding_on("Allocators", {run_of("one", {release("direct", 5e7, 5e7)}),
                                 run_of("hoarder", {release("direct", 4e3, 5e4, 0)}), run_of("unknown", {unknown})});
   EXPECT_THAT(finding.advice, IsEmpty());
-  EXPECT_THAT(details(finding), HasSubstr("returns only 0% of the memory"));
+  EXPECT_THAT(details(finding), HasSubstr("but returns 0% of the memory"));
 }
 
 TEST(Findings, ClaimNoStallThatIsWithinNoiseOrSeenOnce) {

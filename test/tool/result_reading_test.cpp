@@ -143,6 +143,7 @@ TEST(ResultReading, AnErrorNamesTheFileThePlaceAndTheCause) {
   EXPECT_THAT(error_in(" \n"), AllOf(HasSubstr("a.json: "), HasSubstr("empty")));
   EXPECT_THAT(error_in("log\n" + plain.substr(0, 45)), AllOf(HasSubstr("a.json: line 5"), HasSubstr("truncated")));
   EXPECT_THAT(error_in(file_of(R"({"name": "a" "real_time": 1})")), HasSubstr("line 4, column 24: invalid JSON"));
+  EXPECT_THAT(error_in(R"({"benchmarks": [],})"), HasSubstr("invalid JSON: unexpected '}'"));
   EXPECT_THAT(error_in("name,iterations\na,1\n"), HasSubstr("--benchmark_out_format=json"));
   EXPECT_THAT(error_in(R"({"results": []})"), HasSubstr("no 'benchmarks' array"));
   EXPECT_THAT(error_in(file_of(R"({"name": "a"}, 7)")), HasSubstr("benchmarks[1]: a row of 'benchmarks' has no name"));

@@ -15,7 +15,7 @@ void control(const LoadedObject& jemalloc, const char* name, void* result, std::
 
 std::string version(const LoadedObject& jemalloc) {
   const char* text = "";
-  std::size_t size = sizeof text;
+  std::size_t size = sizeof(const char*);
   control(jemalloc, "version", static_cast<void*>(&text), &size);
   const std::string_view described = text;
   return std::string(described.substr(0, described.find("-0-g")));

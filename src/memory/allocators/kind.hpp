@@ -58,7 +58,7 @@ const std::vector<AllocatorKind>& allocator_kinds();
 /// The allocator's function of this name. Throws Unavailable if it has none.
 template <class Signature>
 Signature& required_function(const LoadedObject& object, const char* name) {
-  Signature* function = object.function<Signature>(name);
+  auto* function = object.function<Signature>(name);
   if (function == nullptr) {
     throw_unavailable(ENOSYS, object.path() + " has no " + name);
   }

@@ -11,6 +11,7 @@
 #include "tool/commands/selection_options.hpp"
 #include "tool/commands/verdict_options.hpp"
 #include "tool/views/terminal_text.hpp"
+#include "tool/views/unused_settings.hpp"
 #include "tool/views/wording.hpp"
 
 namespace vmcost::tool {
@@ -120,13 +121,14 @@ class AbCommand : public Command {
     verdicts_.check_output({binaries_.begin(), binaries_.end()});
     selection_.min_time = selection_.min_time.value_or(default_min_time);
     const std::vector<Side> sides = make_sides(binaries_, allocators_, selection_);
+    std::cerr << unused_settings_text(selection_, sides.back().catalog);
     const CaseChoice choice = choose_cases(sides, selection_);
     Design design{
         .cases = choice.names, .criteria = verdicts_.criteria(), .budget = budget_, .seed = std::random_device()()};
     std::ranges::transform(sides, std::back_inserter(design.labels), &Side::label);
     check_estimate(design, sides);
     if (choice.others > 0) {
-      std::cerr << paragraph(fmt::format("Taking {} of {}; --filter chooses others.",
+      std::cerr << paragraph(fmt::format("Taking {} of {}; 'vmcost list' marks them, and --filter chooses others.",
                                          counted(choice.names.size(), "headline case"),
                                          choice.names.size() + choice.others));
     }

@@ -5,6 +5,7 @@
 #include "tool/results/case_name.hpp"
 #include "tool/runner/programs.hpp"
 #include "tool/views/table.hpp"
+#include "tool/views/unused_settings.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -34,6 +35,7 @@ void explain(const QuestionInfo& question, const std::vector<CaseInfo>& cases) {
   for (const CaseInfo& info : cases) {
     if (info.question == question.name) {
       std::cout << "  " << harmless(short_name(info.name)) << '\n'
+                << (info.headline ? paragraph("a headline case: 'vmcost ab' takes it by default", 6) : "")
                 << (info.skipped ? paragraph("skipped here: " + *info.skipped, 6) : "");
     }
   }
@@ -60,6 +62,7 @@ class ListCommand : public Command {
 
   support::ExitCode run() override {
     const Catalog catalog = describe_suite(suite_programs(), selection_);
+    std::cerr << unused_settings_text(selection_, catalog);
     if (names_only_) {
       for (const CaseInfo& info : catalog.cases) {
         std::cout << harmless(short_name(info.name)) << '\n';

@@ -103,6 +103,9 @@ void print_files(const std::vector<Run>& runs, const ResultFolder& folder) {
   for (const std::filesystem::path& backup : folder.backups()) {
     std::cout << "Earlier results are kept as " << harmless(backup.string()) << '\n';
   }
+  for (const std::filesystem::path& stranger : folder.strangers()) {
+    std::cout << "Also in the folder, but not from this run: " << harmless(stranger.string()) << '\n';
+  }
 }
 
 /// A run that measured nothing leaves an earlier run's page alone.
@@ -125,7 +128,7 @@ class RunCommand : public Command {
                 "A case that crashes or hangs is reported, and the others go on. Ctrl-C keeps what was finished.",
             .examples = {
                 {"vmcost run", "The quick profile under glibc, jemalloc and mimalloc."},
-                {"vmcost run --filter release/stall --set size=1GiB", "Who stalls while 1 GiB is freed?"},
+                {"vmcost run --filter 'stall.*heap.*direct.*mmap' --set size=1GiB", "Who stalls while 1 GiB is freed?"},
                 {"vmcost run --filter release --allocator jemalloc,lazy=jemalloc:dirty_decay_ms=-1",
                  "An allocator beside a tuned copy of itself."},
                 {"vmcost run --profile full --dry-run", "How long the wide sweeps would take, in how much memory."},

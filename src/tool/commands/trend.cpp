@@ -58,7 +58,8 @@ class TrendCommand : public Command {
              .required = true},
             {.name = "--metric",
              .value = "NAME[,NAME...]",
-             .help = "What to follow. NAME:higher says that more is better. Default: all.",
+             .help = "What to follow. NAME:higher says that more is better. Default: all but controls and "
+                     "counts of samples.",
              .take = [this](const std::string& list) { take_metrics(list); },
              .repeatable = true},
             {"--threshold", "PERCENT",

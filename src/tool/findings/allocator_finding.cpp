@@ -29,7 +29,7 @@ std::string describe(const Row& row) {
     return text + ", and what it returns was not measured.";
   }
   return text + (returns_memory(row) ? "."
-                                     : fmt::format(", but returns only {} of the memory, so the work is still to come.",
+                                     : fmt::format(", but returns {} of the memory, so the work is still to come.",
                                                    readable(returned, std::max(row.value(returned), 0.0))));
 }
 

@@ -8,7 +8,11 @@ namespace vmcost::tool {
 
 void publish(const Report& report, const std::filesystem::path& page, std::ostream& out) {
   for (const FindingGroup& group : report.groups) {
-    out << paragraph(group.heading.empty() ? "Findings" : "Findings on " + harmless(group.heading));
+    if (!group.heading.empty()) {
+      out << paragraph("Findings on " + harmless(group.heading));
+    } else if (&group == report.groups.data()) {
+      out << "Findings\n";
+    }
     for (const Finding& finding : group.findings) {
       out << '\n' << finding_text(finding);
     }

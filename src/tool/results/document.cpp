@@ -73,10 +73,12 @@ class Builder {
   }
 
   bool parse_error(std::size_t /*offset*/, const std::string& /*token*/, const json::exception& error) const {
-    if (source_.rest().find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    const std::string_view cause = cause_of(error.what());
+    // Misplaced punctuation is no truncation, even as the last character.
+    if (!cause.starts_with("unexpected '") && source_.rest().find_first_not_of(" \t\r\n") == std::string_view::npos) {
       throw InputError("the JSON ends early; the file is truncated");
     }
-    throw InputError(fmt::format("invalid JSON: {}", cause_of(error.what())));
+    throw InputError(fmt::format("invalid JSON: {}", cause));
   }
 
  private:

@@ -96,6 +96,17 @@ void ResultFolder::save(const Run& run) {
   support::replace_file(file, to_json(run));
 }
 
+std::set<fs::path> ResultFolder::strangers() const {
+  std::set<fs::path> files;
+  std::error_code vanished;
+  for (const fs::path& file : fs::directory_iterator(path_, vanished)) {
+    if (file.extension() == ".json" && !ours_.contains(file)) {
+      files.insert(file);
+    }
+  }
+  return files;
+}
+
 void ResultFolder::remove_if_unused() noexcept {
   if (created_) {
     rmdir(path_.c_str());

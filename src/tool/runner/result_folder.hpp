@@ -28,6 +28,8 @@ class ResultFolder {
   /// Replaces the run's file atomically. A file that an earlier run left there is first kept as `<label>.json.~N~`.
   void save(const Run& run);
   const std::vector<std::filesystem::path>& backups() const { return backups_; }
+  /// The JSON files here that this run did not write. A command that reads the folder will take them too.
+  std::set<std::filesystem::path> strangers() const;
 
   /// Gives back the disk space that was set aside, for the last save to use.
   void release_space() { space_ = detail::File(); }

@@ -13,7 +13,8 @@
 namespace vmcost::tool {
 namespace {
 
-bool is_modest(double ratio) { return ratio > 0.5 && ratio < 2; }
+/// Whether it is better said in percent. What would round to +100% or -50% is not.
+bool is_modest(double ratio) { return ratio > 0.505 && ratio < 1.995; }
 
 std::string ratio_text(double ratio, bool as_percent) {
   if (std::isinf(ratio)) {

@@ -11,6 +11,7 @@
 #include "tool/views/progress.hpp"
 #include "tool/views/side_by_side.hpp"
 #include "tool/views/table.hpp"
+#include "tool/views/unused_settings.hpp"
 #include "tool/views/wording.hpp"
 
 namespace vmcost::tool {
@@ -131,7 +132,7 @@ std::string plan_text(const Plan& plan) {
   const auto runnable = static_cast<std::size_t>(std::ranges::count_if(cases, std::not_fn(&CaseInfo::skipped)));
   Texts labels(plan.lanes.size());
   std::ranges::transform(plan.lanes, labels.begin(), &Lane::label);
-  std::string text;
+  std::string text = unused_settings_text(plan.settings.selection, plan.catalog());
   for (const LeftOut& left_out : plan.left_out) {
     text += paragraph(fmt::format("Leaving out {}: {}", left_out.allocator, left_out.reason), 0, 2);
   }
@@ -141,8 +142,11 @@ std::string plan_text(const Plan& plan) {
                                   counted(runnable, "case"), listed(labels), rough_duration(plan.estimate()),
                                   peak > 0 ? "; the largest needs " + support::readable_size(peak) : ""));
   }
-  if (runnable < cases.size()) {
-    text += fmt::format("{} cannot run here and will be skipped.\n", counted(cases.size() - runnable, "case"));
+  if (const auto skipped = std::ranges::find_if(cases, [](const CaseInfo& info) { return info.skipped.has_value(); });
+      skipped != cases.end()) {
+    text += paragraph(fmt::format("{} cannot run here and will be skipped. The first: {}",
+                                  counted(cases.size() - runnable, "case"), harmless(skipped->skipped.value_or(""))),
+                      0, 2);
   }
   return text;
 }

@@ -96,6 +96,11 @@ TEST_F(HostileRun, ALaterRunKeepsWhatItReplaces) {
   EXPECT_EQ(rounds("glibc").size(), 6U);
 }
 
+TEST_F(HostileRun, ALaterRunNamesTheResultsThatItLeavesBesideItsOwn) {
+  EXPECT_EQ(vmcost_run({"--allocator", "old=glibc"}).out.find("not from this run"), std::string::npos);
+  EXPECT_THAT(vmcost_run({"--allocator", "glibc"}).out, HasSubstr("not from this run: " + (out / "old.json").string()));
+}
+
 TEST_F(HostileRun, OutputThatCannotBeWrittenIsFoundBeforeAnyMeasurement) {
   intercept(R"(case "$*" in *--case=*) touch measured;; esac)");
   EXPECT_THAT(vmcost_run({"--out", scratch.write("file", "") / "below"}), exits_with(2, "cannot make the folder"));

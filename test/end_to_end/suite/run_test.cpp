@@ -73,6 +73,22 @@ TEST_F(RunCommand, ADryRunGivesTimeAndMemoryAndWritesNothing) {
   EXPECT_FALSE(exists(out));
 }
 
+TEST_F(RunCommand, ADryRunSaysWhyACaseWillBeSkipped) {
+  EXPECT_THAT(vmcost_run({"--set", "size=1GiB", "--memory-limit", "512M", "--dry-run"}).out,
+              ContainsRegex("will be skipped[^\n]*1.00 GiB"));
+}
+
+TEST_F(RunCommand, ASettingThatReachesNoSelectedCaseGetsAWarning) {
+  const auto plan = [](const std::string& filter, const std::string& setting) {
+    return run_vmcost({"run", "--dry-run", "--filter", filter, "--set", setting}).out;
+  };
+  EXPECT_THAT(plan("release/reuse", "threads=8"), ContainsRegex("no selected case has the axis 'threads'.*siblings"));
+  EXPECT_THAT(plan("fence/cost", "method=local,store"),
+              AllOf(HasSubstr("no selected case has method:store"), Not(HasSubstr("method:local"))));
+  EXPECT_THAT(plan("release/reuse", "size=1M"), AllOf(HasSubstr("rounds of"), Not(HasSubstr("Warning"))));
+  EXPECT_THAT(plan("handshake/latency", "fences=asymmetric"), AllOf(HasSubstr("rounds of"), Not(HasSubstr("Warning"))));
+}
+
 TEST_F(RunCommand, ACaseBeyondTheMemoryLimitIsSkippedWithItsReason) {
   const auto process = vmcost_run({"--allocator", "glibc", "--set", "size=1MiB,1GiB", "--memory-limit", "512M"});
   ASSERT_THAT(process, exits_with(0));
@@ -99,6 +115,7 @@ TEST(List, ExplainsAxesValuesAndCounters) {
     EXPECT_THAT(process.out, ContainsRegex(std::string("\n  ") + term + "  +[A-Za-z]+"));
   }
   EXPECT_THAT(process.out, Not(HasSubstr("fence/")));
+  EXPECT_THAT(process.out, ContainsRegex("strategy:purge_first[^\n]*\n +a headline case"));
 }
 
 TEST(List, AValueNeedsOnlyOneProgramThatTakesIt) {

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "tool/runner/catalog.hpp"
+
+namespace vmcost::tool {
+
+/// A warning for each `--set` axis or value that no selected case has. That is no error, since one command line may
+/// serve several filters, but the user must not take the rows for what was asked.
+std::string unused_settings_text(const Selection& selection, const Catalog& catalog);
+
+}  // namespace vmcost::tool
