@@ -2,7 +2,6 @@
 
 #include <link.h>
 
-#include <cstring>
 #include <stdexcept>
 
 namespace vmcost::support {
@@ -15,7 +14,7 @@ Record record_at(std::string_view image, std::size_t offset, std::size_t index =
     throw std::out_of_range("the file ends early");
   }
   Record record{};
-  std::memcpy(&record, bytes.data(), sizeof record);
+  bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
   return record;
 }
 

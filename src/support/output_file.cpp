@@ -20,10 +20,15 @@ namespace fs = std::filesystem;
   detail::throw_system_error(error, fmt::format("cannot write '{}'", file.string()));
 }
 
-void write_all(const detail::File& output, std::string_view contents, const fs::path& name) {
-  if (!output) {
+detail::File open_output(const fs::path& path, int flags, const fs::path& name) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, 0666);
+  if (descriptor < 0) {
     cannot_write(name, errno);
   }
+  return detail::File(descriptor);
+}
+
+void write_all(const detail::File& output, std::string_view contents, const fs::path& name) {
   while (!contents.empty()) {
     const ssize_t count = write(output.descriptor(), contents.data(), contents.size());
     if (count >= 0) {
@@ -61,7 +66,7 @@ class Draft {
     if (replaces && access(target_.c_str(), W_OK) != 0) {
       cannot_write(name_, errno);
     }
-    const detail::File output(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+    const detail::File output = open_output(path_, O_CREAT | O_EXCL, name_);
     write_all(output, contents, name_);
     if (replaces) {
       // Some file systems have no permissions to keep.
@@ -100,7 +105,7 @@ void check_writable(const fs::path& file, std::size_t bytes) {
 
 void replace_file(const fs::path& file, std::string_view contents) {
   if (is_stream(file)) {
-    write_all(detail::File(open(file.c_str(), O_WRONLY | O_CLOEXEC)), contents, file);
+    write_all(open_output(file, 0, file), contents, file);
     return;
   }
   const Draft draft(file);

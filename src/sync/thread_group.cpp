@@ -44,7 +44,7 @@ class Requester {
 
   const AttachedThread* thread() const { return thread_; }
   /// A caller needs no fence to know its own state.
-  bool is(const ThreadHandle& target) const { return thread_ && thread_->handle() == target; }
+  bool is(const ThreadHandle& target) const { return thread_ != nullptr && thread_->handle() == target; }
 
  private:
   AttachedThread* thread_;

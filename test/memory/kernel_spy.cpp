@@ -77,6 +77,7 @@ FailingAllocation::~FailingAllocation() { allocations_until_failure = -1; }
 
 bool FailingAllocation::happened() { return allocations_until_failure < 0; }
 
+// NOLINTBEGIN(misc-use-internal-linkage): the linker needs these.
 int real_madvise(void* address, std::size_t size, int advice) asm("__real_madvise");
 int real_munmap(void* address, std::size_t size) asm("__real_munmap");
 void* real_new(std::size_t size) asm("__real__Znwm");
@@ -84,7 +85,6 @@ int wrapped_madvise(void* address, std::size_t size, int advice) asm("__wrap_mad
 int wrapped_munmap(void* address, std::size_t size) asm("__wrap_munmap");
 void* wrapped_new(std::size_t size) asm("__wrap__Znwm");
 
-// NOLINTBEGIN(misc-use-internal-linkage): the linker needs these.
 int wrapped_madvise(void* address, std::size_t size, int advice) {
   return fails(advice, address, size) ? -1 : real_madvise(address, size, advice);
 }
@@ -94,8 +94,10 @@ int wrapped_munmap(void* address, std::size_t size) {
 }
 
 void* wrapped_new(std::size_t size) {
-  if (allocations_until_failure >= 0 && allocations_until_failure-- == 0) {
-    throw std::bad_alloc();
+  if (allocations_until_failure >= 0) {
+    if (allocations_until_failure-- == 0) {
+      throw std::bad_alloc();
+    }
   }
   return real_new(size);
 }

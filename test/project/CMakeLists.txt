@@ -7,6 +7,10 @@ function(vmcost_script_test name script)
     "SOURCE_DIR=${PROJECT_SOURCE_DIR};BUILD_DIR=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
 endfunction()
 
+# The scripts build this program as an outsider would. Here it only gets a compile command, for the linter.
+add_library(project-consumer OBJECT EXCLUDE_FROM_ALL consumer.cpp)
+target_link_libraries(project-consumer PRIVATE vmcost::vmcost)
+
 # The rest is the same in every build, and a sanitized or cross-compiled library cannot be linked by a plain program.
 if(VMCOST_SANITIZE OR CMAKE_CROSSCOMPILING)
   return()

@@ -91,7 +91,7 @@ class Experiment {
     };
     Slot* next = nullptr;
     for (Slot& slot : slots_) {
-      if (slot.is_open() && slot.round_time() <= left && (!next || claim(slot) < claim(*next))) {
+      if (slot.is_open() && slot.round_time() <= left && (next == nullptr || claim(slot) < claim(*next))) {
         next = &slot;
       }
     }

@@ -5,7 +5,7 @@
 namespace vmcost::tool {
 namespace {
 
-bool failed(const Case* side) { return side && side->status == Status::error; }
+bool failed(const Case* side) { return side != nullptr && side->status == Status::error; }
 
 std::optional<double> value_of(const Case* side, std::string_view metric) {
   return side && side->status == Status::measured ? side->typical(metric) : std::nullopt;
@@ -39,7 +39,7 @@ bool explain_absence(Comparison& row, const Case* baseline, const Case* candidat
   } else {
     row.verdict = Verdict::skipped;
   }
-  const bool blame_baseline = !failed(candidate) && (failed(baseline) || after || (!before && !candidate));
+  const bool blame_baseline = !failed(candidate) && (failed(baseline) || after || (!before && candidate == nullptr));
   row.note = blame_baseline ? why_absent(baseline, "the baseline") : why_absent(candidate, "the candidate");
   return true;
 }

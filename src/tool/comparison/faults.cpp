@@ -66,7 +66,7 @@ bool is_control(std::string_view case_name, std::string_view metric) {
 }
 
 void compare_faults(Comparison& row, const Case& baseline, const Case& candidate, double risk, double threshold) {
-  const bool by_trials = baseline.find("trials") && candidate.find("trials");
+  const bool by_trials = baseline.find("trials") != nullptr && candidate.find("trials") != nullptr;
   const Tally before = tally(baseline, row.metric, by_trials);
   const Tally after = tally(candidate, row.metric, by_trials);
   row.baseline_value = before.faults;

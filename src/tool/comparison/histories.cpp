@@ -76,8 +76,8 @@ std::vector<const Case*> since_last_change(std::vector<const Case*> cases, std::
   const MetricTraits traits = traits_of(metric);
   auto first = cases.begin();
   if (traits.is_fault) {
-    const auto last_fault =
-        std::find_if(cases.rbegin(), cases.rend(), [&](const Case* entry) { return entry->find(metric)->total() > 0; });
+    const auto last_fault = std::ranges::find_if(cases.rbegin(), cases.rend(),
+                                                 [&](const Case* entry) { return entry->find(metric)->total() > 0; });
     first = last_fault == cases.rbegin() ? first : last_fault.base();
   } else {
     std::vector<double> values(cases.size());

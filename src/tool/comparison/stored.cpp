@@ -44,7 +44,7 @@ class Judgement {
     std::vector<const Case*> sides;
     bool measured = true;
     for (const Case* side : {baseline, candidate}) {
-      measured = measured && side && side->status == Status::measured;
+      measured = measured && side != nullptr && side->status == Status::measured;
       if (side) {
         sides.push_back(side);
         std::ranges::for_each(side->metrics, [&](const auto& entry) { metrics_.insert(entry.first); });

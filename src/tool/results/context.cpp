@@ -20,7 +20,8 @@ std::optional<int> take_field(std::string_view& text, std::size_t width, std::st
   if (text.size() < width || !std::ranges::all_of(text.substr(0, width), is_digit)) {
     return std::nullopt;
   }
-  std::from_chars(text.data(), text.data() + width, value);
+  const std::string_view digits = text.substr(0, width);
+  std::from_chars(digits.data(), digits.data() + digits.size(), value);
   text.remove_prefix(width);
   if (!text.empty() && separators.find(text.front()) != std::string_view::npos) {
     text.remove_prefix(1);

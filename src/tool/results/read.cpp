@@ -151,7 +151,7 @@ std::vector<Run> read_runs(const fs::path& path) {
   if (runs.empty()) {
     throw InputError(fmt::format("{}: no result files (*.json) in this folder or below it", path.string()));
   }
-  std::ranges::stable_sort(runs, {}, [](const Run& run) { return run.context.time(); });
+  std::ranges::sort(runs, {}, [](const Run& run) { return std::pair(run.context.time(), run.file); });
   return runs;
 }
 

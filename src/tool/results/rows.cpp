@@ -105,6 +105,16 @@ void record(Aggregates& aggregates, std::string_view statistic, double value) {
   }
 }
 
+void record_all(std::map<std::string, Aggregates>& by_metric, std::string_view statistic, const json& row) {
+  const auto count = static_cast<std::size_t>(std::clamp(number_in(row, "repetitions"), 0.0, 1e9));
+  for_each_metric(row, [&](const std::string& key, double value) {
+    if (statistic == "stddev" || !is_no_time(key, value)) {
+      record(by_metric[key], statistic, value);
+      by_metric[key].count = count;
+    }
+  });
+}
+
 bool is_complexity(const json& row) {
   return row.contains("big_o") || (row.contains("rms") && !row.contains("real_time"));
 }
@@ -161,13 +171,7 @@ void CaseCollector::add_row(const json& row) {
     });
     ++target.rounds;
   } else if (target.rounds == 0) {
-    const auto count = static_cast<std::size_t>(std::clamp(number_in(row, "repetitions"), 0.0, 1e9));
-    for_each_metric(row, [&](const std::string& key, double value) {
-      if (statistic == "stddev" || !is_no_time(key, value)) {
-        record(target.aggregates[key], statistic, value);
-        target.aggregates[key].count = count;
-      }
-    });
+    record_all(target.aggregates, statistic, row);
   }
 }
 

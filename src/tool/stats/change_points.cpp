@@ -112,9 +112,9 @@ class Partition {
   /// Removes the least convincing cut until all that remain pass, since each removal changes its neighbours' evidence.
   void drop_doubtful_cuts() {
     while (!cuts_.empty()) {
-      std::vector<double> chances;
+      std::vector<double> chances(cuts_.size());
       for (std::size_t i = 0; i < cuts_.size(); ++i) {
-        chances.push_back(chance_of(i));
+        chances[i] = chance_of(i);
       }
       const auto worst = std::ranges::max_element(chances);
       if (*worst <= rules_.false_alarm_rate) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -76,7 +77,7 @@ std::size_t fewest_pairs(double risk) { return static_cast<std::size_t>(std::cei
 std::size_t critical_rank(std::size_t pairs, double risk) {
   const auto n = static_cast<double>(pairs);
   if (pairs > most_exact_pairs) {
-    const double z = std::sqrt(2.0) * boost::math::erfc_inv(risk);
+    const double z = std::numbers::sqrt2 * boost::math::erfc_inv(risk);
     const double deviation = std::sqrt(n * (n + 1) * ((2 * n) + 1) / 24);
     return static_cast<std::size_t>(std::max(0.0, (n * (n + 1) / 4) - (z * deviation) + 0.5));
   }

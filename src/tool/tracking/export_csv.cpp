@@ -26,7 +26,7 @@ bool looks_like_formula(std::string_view text) {
 }
 
 std::string text_cell(std::string_view raw) {
-  const std::string text = (looks_like_formula(raw) ? "'" : "") + harmless(raw);
+  std::string text = (looks_like_formula(raw) ? "'" : "") + harmless(raw);
   // Where the comma is the decimal mark, spreadsheets split at semicolons.
   if (text.find_first_of("\",;") == std::string::npos) {
     return text;

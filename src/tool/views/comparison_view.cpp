@@ -118,18 +118,20 @@ std::string markdown_rows(const Rows& rows) {
   return markdown_table(table) + '\n';
 }
 
-std::string markdown_section(Rows rows) {
+std::string markdown_section(const Rows& rows) {
   constexpr std::size_t most_unfolded = 10;
   std::string text = fmt::format("### {}\n\n", markdown_text(title(*rows.front())));
-  const auto quiet = std::stable_partition(rows.begin(), rows.end(), [](const Comparison* row) {
-    return row->verdict != Verdict::same && row->verdict != Verdict::inconclusive && row->verdict != Verdict::skipped;
+  Rows notable;
+  Rows rest;
+  std::ranges::partition_copy(rows, std::back_inserter(rest), std::back_inserter(notable), [](const Comparison* row) {
+    return row->verdict == Verdict::same || row->verdict == Verdict::inconclusive || row->verdict == Verdict::skipped;
   });
-  const Rows rest(quiet, rows.end());
   if (rest.size() <= most_unfolded) {
-    return text + markdown_rows(rows);
+    notable.insert(notable.end(), rest.begin(), rest.end());
+    return text + markdown_rows(notable);
   }
-  if (quiet != rows.begin()) {
-    text += markdown_rows({rows.begin(), quiet});
+  if (!notable.empty()) {
+    text += markdown_rows(notable);
   }
   return text + fmt::format("<details><summary>{} with no change shown</summary>\n\n{}</details>\n\n", rest.size(),
                             markdown_rows(rest));

@@ -4,7 +4,6 @@
 namespace vmcost::test {
 namespace {
 
-using testing::HasSubstr;
 using testing::StartsWith;
 
 /// The first word of each line of the overview's list.

@@ -39,7 +39,7 @@ class HostileRun : public RunFixture {
     return ended;
   }
 
-  std::string library_of(const std::string& allocator) const {
+  static std::string library_of(const std::string& allocator) {
     const auto described = run_program("vmcost-release", {"--describe", "--allocator=" + allocator});
     return nlohmann::json::parse(described.out).at("context").at("allocator_path");
   }
