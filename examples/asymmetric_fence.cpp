@@ -5,6 +5,8 @@
 #include <iostream>
 #include <thread>
 
+namespace {
+
 class BiasedLock {
  public:
   bool try_lock_as_owner() {
@@ -34,6 +36,8 @@ class BiasedLock {
   std::atomic<bool> owner_inside_{false};
   std::atomic<bool> visitor_inside_{false};
 };
+
+}  // namespace
 
 int main() {
   BiasedLock lock;

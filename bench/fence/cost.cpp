@@ -104,12 +104,13 @@ class Cost final : public Experiment {
       std::this_thread::sleep_for(window);
       sample.set("peer_cost_ns", std::max(lost_fencing - (lost() - idle_before), {}) / (fences * lost_.size()));
     }
-    sample.time = std::reduce(batches.begin(), batches.end()) / singles.size();
+    const Nanoseconds each = std::reduce(batches.begin(), batches.end()) / singles.size();
+    sample.time = each;
     sample.operations = std::move(singles);
     sample.set("system_calls", change(calls_before, fence_.shared_calls(), fences));
     sample.set("sound", !why_unsound(fence_.method()));
     sample.set("oversubscribed", placement_.oversubscribed());
-    batch_ = static_cast<std::size_t>(std::clamp(std::chrono::microseconds(400) / *sample.time, 1.0, 4096.0));
+    batch_ = static_cast<std::size_t>(std::clamp(std::chrono::microseconds(400) / each, 1.0, 4096.0));
   }
 
  private:

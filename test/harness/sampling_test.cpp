@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 /// Sample number n takes 10 ms of a fake clock and measures n. The warm-up is number 0.
 class Sampler : public testing::Test, public Experiment {
- protected:
+ public:
   void take(Sample& sample) override {
     clock += 10ms;
     sample.time = Nanoseconds(taken);

@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "os/words.hpp"
 #include "sync/kit/group_test.hpp"
 
 namespace vmcost::test {
@@ -96,7 +97,7 @@ INSTANTIATE_TEST_SUITE_P(, Stress, both_modes, parameter_name<FenceMode>);
 TEST_P(Stress, NoUpdateIsLostOrSeenHalfDone) {
   const char* seconds = std::getenv("VMCOST_STRESS_SECONDS");
   const auto start = at_once();
-  const auto soak = std::chrono::seconds(seconds ? std::atoi(seconds) : 0);
+  const auto soak = std::chrono::seconds(detail::to_number(seconds != nullptr ? seconds : "").value_or(0));
   const auto limit = start + soak + std::chrono::seconds(3);
   std::array<Data, 4> all;
   {

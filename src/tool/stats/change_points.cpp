@@ -75,7 +75,8 @@ double chance_under_noise(Values before, Values after, double noise) {
   const auto old_count = static_cast<double>(before.size());
   const auto new_count = static_cast<double>(after.size());
   const double freedom = old_count + new_count - 2;
-  const double variance = squares / freedom * (1 / old_count + 1 / new_count) * (1 + correlation) / (1 - correlation);
+  const double variance =
+      squares / freedom * ((1 / old_count) + (1 / new_count)) * (1 + correlation) / (1 - correlation);
   return two_sided_p((new_level.centre - old_level.centre) / std::sqrt(variance), freedom);
 }
 
