@@ -4,10 +4,14 @@ vmcost_sources(sources harness)
 add_library(vmcost_harness STATIC ${sources})
 target_include_directories(vmcost_harness PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(vmcost_harness PUBLIC vmcost_support benchmark::benchmark PRIVATE nlohmann_json::nlohmann_json)
+set(build_type "$<CONFIG>")
+if(VMCOST_SANITIZE)
+  string(APPEND build_type " with -fsanitize=${VMCOST_SANITIZE}")
+endif()
 target_compile_definitions(vmcost_harness PRIVATE
   VMCOST_BENCHMARK_VERSION="${benchmark_VERSION}"
   VMCOST_COMPILER="${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
-  VMCOST_BUILD_TYPE="$<CONFIG>$<$<BOOL:${VMCOST_SANITIZE}>: with -fsanitize=${VMCOST_SANITIZE}>")
+  VMCOST_BUILD_TYPE="${build_type}")
 vmcost_warnings(vmcost_harness)
 
 # Builds vmcost-<family> from the questions in the folder of that name.
