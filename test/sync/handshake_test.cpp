@@ -173,10 +173,25 @@ TEST_P(Handshake, AttachedRequesterIsServedWhileItWaits) {
   Member one(group);
   Member other(group);
   EXPECT_TRUE(one.gets_stuck_in(ask(other)));
-  other.run([&] { EXPECT_EQ(group.handshake(one.handle, nothing, at_once()), Outcome::done); });
+  EXPECT_EQ(group.handshake(one.handle, nothing, at_once()), Outcome::done);
   other.run(other.poll());
   one.finish();
   EXPECT_EQ(one.thread->state(), managed);
+}
+
+TEST_P(Handshake, TwoThreadsThatAskEachOtherBothComplete) {
+  Member one(group);
+  Member other(group);
+  // Whichever is done first steps aside, or the other would wait for its next poll.
+  const auto ask_then_leave = [&](Member& self, Member& target) {
+    return [&] {
+      EXPECT_EQ(group.handshake(target.handle, nothing), Outcome::done);
+      self.thread->set_state(ThreadState::native);
+    };
+  };
+  EXPECT_TRUE(one.gets_stuck_in(ask_then_leave(one, other)));
+  other.run(ask_then_leave(other, one));
+  one.finish();
 }
 
 TEST_P(Handshake, RequestThatTimedOutNeverRuns) {
