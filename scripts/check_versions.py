@@ -35,7 +35,7 @@ def build(prefix: Path, compiler: str, jobs: str) -> None:
     if config is None:
         sys.exit(f"there is no Google Benchmark in {prefix}")
     # A prebuilt Google Benchmark may need the newer C++ runtime that lies beside it.
-    link_flags = f'-L"{config.parents[2]}"'
+    link_flags = f'-L"{config.parents[2]}" -Wl,-rpath,"{config.parents[2]}"'
     output_of("cmake", "--fresh", "-S", ROOT, "-B", OTHER, "-G", "Ninja", f"-DCMAKE_CXX_COMPILER={compiler}",
               f"-Dbenchmark_DIR={config.parent}", f"-DCMAKE_EXE_LINKER_FLAGS={link_flags}", "-DVMCOST_WERROR=ON",
               "-DVMCOST_BUILD_TOOL=OFF", "-DVMCOST_BUILD_TESTS=OFF")

@@ -3,8 +3,10 @@
 #include <sys/mman.h>
 
 #include <stdexcept>
+#include <string>
 
 #include "os/check.hpp"
+#include "vmcost/error.hpp"
 #include "vmcost/os/pages.hpp"
 
 namespace vmcost {
@@ -51,6 +53,15 @@ void advise(std::span<std::byte> bytes, Advice advice) {
   }
 }
 
-void require(Advice advice) { call_madvise({}, advice); }
+void require(Advice advice) {
+  call_madvise({}, advice);
+  // qemu-user reports success for advice that it drops. Other advice is only a hint, but these must back the pages.
+  constexpr int no_such_advice = -1;
+  if ((advice == Advice::populate_read || advice == Advice::populate_write) &&
+      madvise(nullptr, 0, no_such_advice) == 0) {
+    throw Unavailable(std::make_error_code(std::errc::function_not_supported),
+                      std::string(code_of(advice).name) + " is ignored by an emulator that accepts any advice");
+  }
+}
 
 }  // namespace vmcost

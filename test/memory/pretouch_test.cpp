@@ -1,5 +1,7 @@
 #include "vmcost/memory/pretouch.hpp"
 
+#include <sys/syscall.h>
+
 #include <algorithm>
 #include <set>
 
@@ -94,6 +96,15 @@ TEST(Pretouch, WithoutPopulateAutoStillBacksAndKeepsButPopulateIsNotSwapped) {
       EXPECT_EQ(buffer.bytes()[0], std::byte{7});
     });
   }
+}
+
+TEST(Pretouch, AutoStillBacksWhereAnyAdviceSucceedsAndDoesNothing) {
+  test::with_refusals({{.syscall = SYS_madvise, .error = 0}}, [] {
+    const Buffer buffer = fresh(mebibyte);
+    EXPECT_THROW(resolve(Pretouch::populate_write), Unavailable);
+    pretouch(buffer.bytes());
+    EXPECT_EQ(test::backed(buffer.bytes()), mebibyte);
+  });
 }
 
 TEST(Pretouch, RejectsWhatCannotBeDone) {

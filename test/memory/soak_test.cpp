@@ -7,6 +7,7 @@
 
 #include <gtest/gtest.h>
 
+#include "kit/refusal.hpp"
 #include "kit/residency.hpp"
 #include "os/system_files.hpp"
 #include "vmcost/memory/resource.hpp"
@@ -71,6 +72,9 @@ TEST(Soak, MemoryStaysFlat) {
   const std::uint64_t second_half = peak_until(start + length);
   std::cout << seed << " rounds; peak resident " << first_half / mebibyte << " MiB in the first half, "
             << second_half / mebibyte << " MiB in the second\n";
+  if (!test::can_refuse()) {
+    GTEST_SKIP() << "under an emulator, resident memory is mostly the emulator's own";
+  }
   // Leaking one page a buffer would add 28 MiB in four rounds.
   EXPECT_LE(second_half, first_half + std::max<std::uint64_t>(16 * mebibyte, first_half / 8));
 }
