@@ -120,9 +120,14 @@ TEST(Resource, BuffersComePretouched) {
   if (!test::can_count_backed_bytes()) {
     GTEST_SKIP() << "no usable page map";
   }
-  for (const Pretouch method : {Pretouch::automatic, Pretouch::map_populate}) {
-    EXPECT_EQ(test::backed(Buffer(mebibyte, {.source = Source::mmap, .pretouch = method}).bytes()), mebibyte);
+  const auto backed_by = [](Pretouch method) {
+    return test::backed(Buffer(mebibyte, {.source = Source::mmap, .pretouch = method}).bytes());
+  };
+  EXPECT_EQ(backed_by(Pretouch::automatic), mebibyte);
+  if (!test::can_refuse()) {
+    GTEST_SKIP() << "an emulator drops MAP_POPULATE";
   }
+  EXPECT_EQ(backed_by(Pretouch::map_populate), mebibyte);
 }
 
 TEST(Resource, HugePagesAreAlignedFromEitherSource) {
