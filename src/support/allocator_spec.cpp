@@ -1,6 +1,7 @@
 #include "support/allocator_spec.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include <fmt/format.h>
 
@@ -23,6 +24,11 @@ std::string safe_label(std::string_view text) {
   std::ranges::replace_if(label, [](char c) { return !is_word_character(c) && c != '.' && c != '-' && c != '='; }, '_');
   label.erase(0, label.find_first_not_of("._-"));
   return label.empty() ? "allocator" : label;
+}
+
+std::optional<std::string_view> label_in(std::string_view text) {
+  const std::size_t end = text.find_first_of("=:/");
+  return end != std::string_view::npos && text[end] == '=' ? std::optional(text.substr(0, end)) : std::nullopt;
 }
 
 void check_label(const std::string& label) {
@@ -54,10 +60,14 @@ bool is_known(std::string_view name) {
 
 AllocatorSpec parse_allocator_spec(std::string_view text) {
   AllocatorSpec spec;
-  if (const std::size_t end = text.find_first_of("=:/"); end != std::string_view::npos && text[end] == '=') {
-    spec.label = text.substr(0, end);
+  if (const auto label = label_in(text)) {
+    spec.label = *label;
     check_label(spec.label);
-    text.remove_prefix(end + 1);
+    text.remove_prefix(label->size() + 1);
+    if (label_in(text)) {
+      throw InputError(
+          fmt::format("the allocator '{}={}' has two labels; begin a path that holds '=' with ./", spec.label, text));
+    }
   }
   spec.text = text;
   const std::vector<std::string> pieces = split(text, ':');

@@ -8,16 +8,17 @@ namespace vmcost::tool {
 
 void publish(const Report& report, const std::filesystem::path& page, std::ostream& out) {
   for (const FindingGroup& group : report.groups) {
+    const bool is_first = &group == report.groups.data();
     if (!group.heading.empty()) {
-      out << paragraph("Findings on " + harmless(group.heading));
-    } else if (&group == report.groups.data()) {
+      out << (is_first ? "" : "\n") << paragraph("Findings on " + harmless(group.heading));
+    } else if (is_first) {
       out << "Findings\n";
     }
     for (const Finding& finding : group.findings) {
       out << '\n' << finding_text(finding);
     }
-    out << '\n';
   }
+  out << (report.groups.empty() ? "" : "\n");
   if (!report.groups.empty() && !report.runs.empty()) {
     out << paragraph(uncertainty_note()) << '\n';
   }
