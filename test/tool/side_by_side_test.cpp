@@ -108,6 +108,15 @@ TEST_F(SideBySide, TotalsAddUpAndDoubtfulRowsAreMarked) {
   EXPECT_THAT(text(), HasSubstr("Inconclusive"));
 }
 
+TEST_F(SideBySide, ARowIsMarkedIfOneAllocatorReusedBackedMemory) {
+  use_allocators({"a", "b", "c"});
+  add("strategy:direct", {{"real_time", {5}}, {"prebacked_ratio", {0.01}}});
+  EXPECT_THAT(text(), Not(HasSubstr("already backed")));
+  runs[1].cases[0].metrics["prebacked_ratio"].values = {1};
+  EXPECT_THAT(text(), ContainsRegex("ns .* \\+\n"));
+  EXPECT_THAT(text(), HasSubstr("already backed"));
+}
+
 TEST_F(SideBySide, AQuestionThatWasWhollySkippedHasNoTable) {
   use_allocators({"a"});
   add("strategy:direct", {});

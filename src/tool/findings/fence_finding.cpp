@@ -7,6 +7,7 @@
 #include "tool/findings/factor.hpp"
 #include "tool/findings/race.hpp"
 #include "tool/findings/topics.hpp"
+#include "tool/results/conditions.hpp"
 #include "tool/results/metric.hpp"
 #include "tool/views/wording.hpp"
 #include "vmcost/sync/fence.hpp"
@@ -58,7 +59,7 @@ void describe_costs(Finding& finding, const Rows& costs) {
 std::vector<std::string> drop_lucky_passes(std::vector<Tally>& tallies, const Rows& trials) {
   std::vector<std::string> lucky;
   std::erase_if(tallies, [&](const Tally& tally) {
-    const bool is_lucky = tally.faults == 0 && find_row(trials, "method", tally.variant)->value("sound") == 0;
+    const bool is_lucky = tally.faults == 0 && is_unsound(*find_row(trials, "method", tally.variant)->entry);
     if (is_lucky) {
       lucky.push_back(tally.variant);
     }

@@ -5,6 +5,7 @@
 
 #include "tool/findings/factor.hpp"
 #include "tool/findings/topics.hpp"
+#include "tool/results/conditions.hpp"
 #include "tool/results/metric.hpp"
 #include "tool/views/wording.hpp"
 #include "vmcost/memory/pretouch.hpp"
@@ -97,8 +98,7 @@ void describe_huge_pages(Finding& finding, const Rows& rows, const Row& advised)
 
 std::optional<Finding> pretouch_finding(const Rows& rows) {
   Rows fresh = select_timed(rows, "pretouch/touch", {}, {backed});
-  // Memory that the heap handed out already backed makes any method look good.
-  std::erase_if(fresh, [](const Row& row) { return row.value("prebacked_ratio") > 0.05; });
+  std::erase_if(fresh, [](const Row& row) { return is_prebacked(*row.entry); });
   const Row* lead = best_row(fresh, [&](const Row& row) {
     return std::vector{preferring(backs(row)), preferring(row.axis("pages") == "small"),
                        static_cast<double>(siblings(fresh, row, {"method", "threads"}).size()), row.amount("size")};

@@ -8,6 +8,7 @@
 
 #include "support/exit_code.hpp"
 #include "support/units.hpp"
+#include "tool/results/conditions.hpp"
 #include "tool/results/estimate.hpp"
 #include "tool/results/metric.hpp"
 #include "tool/results/race.hpp"
@@ -51,7 +52,7 @@ std::string Row::figure(std::string_view metric) const {
              : text;
 }
 
-bool Row::oversubscribed() const { return has("oversubscribed") && entry->find("oversubscribed")->total() > 0; }
+bool Row::oversubscribed() const { return is_oversubscribed(*entry); }
 
 Rows measured_rows(std::span<const NamedRun> runs) {
   std::map<std::pair<std::string, std::string_view>, const Case*> latest;

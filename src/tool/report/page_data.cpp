@@ -8,6 +8,7 @@
 #include "support/units.hpp"
 #include "tool/report/reproduce.hpp"
 #include "tool/results/case_name.hpp"
+#include "tool/results/conditions.hpp"
 #include "tool/results/estimate.hpp"
 #include "tool/results/metric.hpp"
 #include "tool/results/race.hpp"
@@ -76,8 +77,14 @@ json metrics_json(const Case& entry, Units& units) {
 
 json flags_json(const Case& entry) {
   json flags = json::array();
-  if (const Samples* crowded = entry.find("oversubscribed"); crowded != nullptr && crowded->total() > 0) {
+  if (is_oversubscribed(entry)) {
     flags.push_back("oversubscribed");
+  }
+  if (is_prebacked(entry)) {
+    flags.push_back("already backed");
+  }
+  if (is_unsound(entry)) {
+    flags.push_back("unsound");
   }
   if (is_inconclusive(entry)) {
     flags.push_back("inconclusive");

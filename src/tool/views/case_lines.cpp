@@ -5,16 +5,12 @@
 #include <cctype>
 
 #include "support/units.hpp"
+#include "tool/results/conditions.hpp"
 #include "tool/results/metric.hpp"
 #include "tool/results/race.hpp"
 
 namespace vmcost::tool {
 namespace {
-
-std::optional<double> total_of(const Case& pooled, std::string_view counter) {
-  const Samples* rounds = pooled.find(counter);
-  return rounds != nullptr ? std::optional(rounds->total()) : std::nullopt;
-}
 
 void spell_out_defaults(std::vector<CaseLine>& lines, const QuestionInfo& question) {
   for (const AxisInfo& axis : question.axes) {
@@ -85,11 +81,10 @@ void sort_by_axes(std::vector<CaseLine>& lines) {
 
 std::span<const Mark> marks() {
   static constexpr std::array all{
-      Mark{"*", "More threads than CPUs: times and stalls include waiting for a CPU.",
-           [](const Case& pooled) { return total_of(pooled, "oversubscribed") > 0; }},
+      Mark{"*", "More threads than CPUs: times and stalls include waiting for a CPU.", is_oversubscribed},
+      Mark{"+", "An allocator reused memory that was already backed, so less was left to pretouch.", is_prebacked},
       Mark{"?", "Inconclusive: too few trials for a count of 0 to mean anything.", is_inconclusive},
-      Mark{"!", "Unsound: known not always to order other threads on this machine.",
-           [](const Case& pooled) { return total_of(pooled, "sound") == 0; }},
+      Mark{"!", "Unsound: known not always to order other threads on this machine.", is_unsound},
   };
   return all;
 }
