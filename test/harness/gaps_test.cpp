@@ -1,16 +1,16 @@
-#include "bystander/gaps.hpp"
+#include "harness/instruments/gaps.hpp"
 
 #include <algorithm>
 #include <random>
 
 #include <gmock/gmock.h>
 
-namespace vmcost::bystander {
+namespace vmcost::bench {
 namespace {
 
 using namespace std::chrono_literals;
 
-class Watch : public testing::Test {
+class GapsOfAWatch : public testing::Test {
  protected:
   void add(Gaps::Duration length, int times = 1) {
     for (; times > 0; --times, now += length) {
@@ -22,7 +22,7 @@ class Watch : public testing::Test {
   Gaps::Duration now{};
 };
 
-TEST_F(Watch, OneLongStallAmongManyQuickOperationsShowsInThePercentile) {
+TEST_F(GapsOfAWatch, OneLongStallAmongManyQuickOperationsShowsInThePercentile) {
   add(10us, 5000);
   add(40ms);
   add(10us, 5000);
@@ -32,7 +32,7 @@ TEST_F(Watch, OneLongStallAmongManyQuickOperationsShowsInThePercentile) {
   EXPECT_EQ(gaps.percentile(0.5), 10us);
 }
 
-TEST_F(Watch, PercentilesAreWithinASixteenthOfTheExactOnes) {
+TEST_F(GapsOfAWatch, PercentilesAreWithinASixteenthOfTheExactOnes) {
   std::mt19937 random(1);
   std::vector<Gaps::Duration> lengths;
   for (int i = 0; i < 3000; ++i) {
@@ -46,7 +46,7 @@ TEST_F(Watch, PercentilesAreWithinASixteenthOfTheExactOnes) {
   }
 }
 
-TEST_F(Watch, TheTimelineShowsAStallInEveryBinThatItCovers) {
+TEST_F(GapsOfAWatch, TheTimelineShowsAStallInEveryBinThatItCovers) {
   add(1024ns, 100);
   add(102'400ns);
   add(1024ns, 100);
@@ -55,4 +55,4 @@ TEST_F(Watch, TheTimelineShowsAStallInEveryBinThatItCovers) {
 }
 
 }  // namespace
-}  // namespace vmcost::bystander
+}  // namespace vmcost::bench

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "bystander/loop.hpp"
-
 namespace vmcost::bench {
 
 void Bystander::wake() {
@@ -29,7 +27,10 @@ void Bystander::abandon() noexcept {
 void Bystander::repeat() {
   // The meter is read only after an operation this slow, so that quick ones are timed without it.
   constexpr std::chrono::microseconds slow{100};
-  bystander::repeat(operation_, [&](TimePoint begin, TimePoint end) {
+  // Each operation begins at the very time at which the last one ended, so a stall cannot fall between two of them.
+  for (TimePoint begin = Clock::now();;) {
+    operation_();
+    const TimePoint end = Clock::now();
     // In this order, so that a close that is seen has its opening seen too.
     const TimePoint closed = closed_;
     const TimePoint opened = opened_;
@@ -42,8 +43,11 @@ void Bystander::repeat() {
       watch_.use.lost += lost;
       watch_.longest_with_cpu = std::max(watch_.longest_with_cpu, end - begin - lost);
     }
-    return end < closed;
-  });
+    if (end >= closed) {
+      break;
+    }
+    begin = end;
+  }
   watch_.use.ran += worker_.meter().since_last().ran;
 }
 

@@ -4,15 +4,15 @@
 #include <functional>
 #include <optional>
 
-#include "bystander/gaps.hpp"
 #include "harness/api/clock.hpp"
+#include "harness/instruments/gaps.hpp"
 #include "harness/instruments/worker.hpp"
 
 namespace vmcost::bench {
 
 /// What a bystander saw while one window was open.
 struct Watch {
-  bystander::Gaps gaps;
+  Gaps gaps;
   /// Its CPU time since it woke, and the part of its slow operations in which it had no CPU.
   CpuUse use;
   /// What the longest operation would have been, had it always had its CPU.

@@ -83,7 +83,7 @@ void StallWatch::idle(Sample& sample) {
     close(start + drained_);
   });
   const Watch seen = bystanders_watch();
-  const bystander::Gaps& idle = seen.gaps;
+  const Gaps& idle = seen.gaps;
   sample.set("idle_stall_max_ns", idle.longest());
   // Its length counts too, since a hypervisor need not tell the kernel what it takes.
   if (matters(std::max<Nanoseconds>(idle.longest(), seen.use.lost), drained_)) {

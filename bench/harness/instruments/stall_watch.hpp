@@ -45,7 +45,7 @@ class StallWatch {
   std::deque<Bystander> watchers_;
   std::function<void()> tidy_;
   std::string companion_counter_;
-  bystander::Gaps gaps_;
+  Gaps gaps_;
   Clock::duration stepped_{};
   Clock::duration drained_{};
 };

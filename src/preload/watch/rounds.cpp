@@ -10,7 +10,6 @@
 #include <climits>
 #include <optional>
 
-#include "bystander/loop.hpp"
 #include "preload/fallbacks.hpp"
 #include "preload/watch/procfs.hpp"
 
@@ -92,25 +91,19 @@ void Rounds::run(Record& record) noexcept {
   ++record.bystanders;
   record.bystanders_without_cpu_wait += before.cpu_wait ? 0 : 1;
 
-  Totals after;
-  bool was_stopped = false;
   // The first round does not sleep, because the thread that started this one is waiting for it.
   Duration pause{};
-  bystander::repeat(
-      [&] {
-        was_stopped = !sleep_for(pause);
-        take_mmap_lock(record);
-        after = read_totals(schedstat);
-      },
-      [&](auto begin, auto end) {
-        LateRound round{.process = process, .due = begin.time_since_epoch() + pause, .end = end.time_since_epoch()};
-        explain(round, before, after, was_stopped);
-        add(record, round);
-        before = after;
-        pause = record.period;
-        due_ = round.end + pause;
-        return !stopped_ && !record.closed;
-      });
+  for (Duration due = read_clock(); !stopped_ && !record.closed; due_ = due) {
+    const bool was_stopped = !sleep_for(pause);
+    take_mmap_lock(record);
+    const Totals after = read_totals(schedstat);
+    LateRound round{.process = process, .due = due, .end = read_clock()};
+    explain(round, before, after, was_stopped);
+    add(record, round);
+    before = after;
+    pause = record.period;
+    due = round.end + pause;
+  }
   due_ = Duration::max();
 }
 

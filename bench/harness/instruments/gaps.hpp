@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace vmcost::bystander {
+namespace vmcost::bench {
 
 /// The durations of a bystander's back-to-back operations. It has a fixed size, so recording takes no lock and no
 /// fault.
@@ -91,4 +91,4 @@ inline std::vector<std::uint64_t> Gaps::timeline(Duration width, Duration end) c
   return timeline;
 }
 
-}  // namespace vmcost::bystander
+}  // namespace vmcost::bench
