@@ -22,12 +22,10 @@ if(VMCOST_BUILD_BENCHMARKS OR VMCOST_BUILD_TOOL)
   set_source_files_properties(support/own_files.cpp PROPERTIES COMPILE_DEFINITIONS VMCOST_MODULE_FOLDER="${modules}")
   vmcost_warnings(vmcost_support)
   vmcost_unity(vmcost_support)
-  add_subdirectory(adapter)
 endif()
 
 if(VMCOST_BUILD_TOOL)
   add_subdirectory(tool)
-  add_subdirectory(probe)
   add_subdirectory(launcher)
 endif()
 

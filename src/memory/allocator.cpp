@@ -8,7 +8,7 @@
 namespace vmcost {
 namespace {
 
-/// Sees through the preloaded release, and through an adapter of src/adapter to the library that its calls are bound
+/// Sees through the preloaded release, and through an adapter of src/preload/adapter to the library that its calls are bound
 /// to.
 std::optional<detail::LoadedObject> owner_of_malloc() {
   const auto owner = detail::LoadedObject::defining("malloc", detail::release_library);

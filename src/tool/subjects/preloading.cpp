@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "probe/protocol.hpp"
+#include "preload/probe/protocol.hpp"
 #include "support/exit_code.hpp"
 #include "support/loader.hpp"
 #include "support/own_files.hpp"

@@ -1,4 +1,4 @@
-// Gives an allocator to a program that knows nothing of vmcost, and proves with src/probe that it took effect.
+// Gives an allocator to a program that knows nothing of vmcost, and proves with src/preload/probe that it took effect.
 #pragma once
 
 #include <filesystem>

@@ -10,7 +10,7 @@
 #include <span>
 #include <string>
 
-#include "probe/protocol.hpp"
+#include "preload/probe/protocol.hpp"
 #include "vmcost/memory/allocator.hpp"
 
 namespace vmcost::probe {

@@ -1,3 +1,7 @@
+if(NOT VMCOST_BUILD_TOOL)
+  return()
+endif()
+
 vmcost_module(vmcost-probe probe.cpp)
 target_include_directories(vmcost-probe PRIVATE "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(vmcost-probe PRIVATE vmcost::vmcost)
