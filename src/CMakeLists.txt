@@ -12,7 +12,7 @@ vmcost_precompile(vmcost)
 
 if(VMCOST_BUILD_BENCHMARKS OR VMCOST_BUILD_TOOL)
   # What the programs share and the library has no use for. It is not installed.
-  vmcost_sources(sources support schema)
+  vmcost_sources(sources support schema text)
   add_library(vmcost_support STATIC ${sources})
   set_target_properties(vmcost_support PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_include_directories(vmcost_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -33,21 +33,21 @@ TEST_F(OnATerminal, AxesThatVaryAndKeyCountersAreColumns) {
   EXPECT_THAT(table(200), testing::StartsWith(R"(
 f/q: What it costs
 threads:4
-  strategy     size      time  stall_max
-  direct       1MiB   4.20 ms    31.0 us
-  direct       2MiB   4.20 ms    31.0 us ~
-  purge_first  1MiB   4.20 ms    31.0 us
-  purge_first  2MiB   4.20 ms    31.0 us
+  strategy     size     time  stall_max
+  direct       1MiB  4.20 ms    31.0 us
+  direct       2MiB  4.20 ms    31.0 us  ~
+  purge_first  1MiB  4.20 ms    31.0 us
+  purge_first  2MiB  4.20 ms    31.0 us
 
 ~ Other work)"));
 }
 
-TEST_F(OnATerminal, AnAxisWithoutRoomMovesToTheHeading) {
-  EXPECT_THAT(table(40), testing::HasSubstr(R"(
-  2MiB   4.20 ms    31.0 us ~
-strategy:purge_first threads:4
-  size      time  stall_max
-  1MiB   4.20 ms    31.0 us
+TEST_F(OnATerminal, AFigureWithoutRoomFollowsInAFurtherTable) {
+  EXPECT_THAT(table(36), testing::HasSubstr(R"(
+  purge_first  2MiB  4.20 ms
+
+  strategy     size  stall_max
+  direct       1MiB    31.0 us
 )"));
 }
 
@@ -58,9 +58,9 @@ TEST_F(OnATerminal, NoLineIsWiderThanTheTerminal) {
 }
 
 TEST_F(OnATerminal, AStatisticIsNamedAndACoefficientIsAShare) {
-  EXPECT_THAT(
-      TerminalTable(selection, 80).add({selection.cases[0].chosen.full_name(), {{"real_time", 0.25}}, "cv", true}),
-      testing::EndsWith(" 25% cv\n"));
+  TerminalTable table(selection, 80);
+  table.add({selection.cases[0].chosen.full_name(), {{"real_time", 0.25}}, "cv", true});
+  EXPECT_THAT(table.footnotes(), testing::EndsWith(" 25%  cv\n"));
 }
 
 }  // namespace

@@ -13,13 +13,15 @@
 
 namespace vmcost::bench {
 
-/// Rows for a person to read as they come: the axes that vary, the time and the key counters, within a given width.
+/// Rows for a person to read, a table for each question: the axes that vary, the time and the key counters.
 class TerminalTable {
  public:
+  using Figures = std::map<std::string, double, std::less<>>;
+
   struct Row {
     std::string_view name;
     /// The counters, and `real_time` in nanoseconds.
-    std::map<std::string, double, std::less<>> figures;
+    Figures figures;
     /// Such as `median`, for a row that sums up repetitions.
     std::string_view statistic;
     /// Whether every figure is a share of its mean, as in the statistic `cv`.
@@ -28,29 +30,26 @@ class TerminalTable {
 
   TerminalTable(const Selection& selection, std::size_t width);
 
-  /// The row's line, after any headings that it needs.
+  /// The table of the rows before this one, if this one begins another. Else nothing.
   std::string add(const Row& row);
-  /// What the marks beside the rows mean.
-  std::string footnotes() const;
+  /// The last table, and what the marks beside the rows mean.
+  std::string footnotes();
 
  private:
-  struct AxisColumn {
-    std::string name;
-    std::size_t width = 0;
-    /// How often its value differs from that of the row above.
-    std::size_t changes = 0;
+  struct Entry {
+    const Case* chosen = nullptr;
+    Figures figures;
+    bool is_relative = false;
+    std::string note;
   };
 
-  std::vector<AxisColumn> columns_within(const Question& question, std::size_t room) const;
+  std::string take_table();
   std::string marks_of(const Row& row);
 
   std::size_t width_;
   std::map<std::string, const Case*, std::less<>> cases_;
-  std::map<const Question*, std::vector<AxisColumn>> axes_;
-  /// What stands above the last row.
-  const Question* question_ = nullptr;
-  std::vector<std::string> counters_;
-  std::string heading_;
+  /// Of one question, and not yet printed.
+  std::vector<Entry> waiting_;
   std::set<std::string> footnotes_;
 };
 

@@ -1,4 +1,4 @@
-#include "tool/text/progress.hpp"
+#include "text/progress.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -9,9 +9,9 @@
 
 #include <fmt/format.h>
 
-#include "tool/text/terminal_text.hpp"
+#include "text/terminal_text.hpp"
 
-namespace vmcost::tool {
+namespace vmcost::inline text {
 
 std::optional<std::size_t> progress_terminal_width() {
   const char* kind = std::getenv("TERM");
@@ -65,4 +65,4 @@ void Progress::erase() {
   }
 }
 
-}  // namespace vmcost::tool
+}  // namespace vmcost::inline text

@@ -1,4 +1,4 @@
-#include "tool/text/terminal_text.hpp"
+#include "text/terminal_text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,11 @@
 
 #include "support/text.hpp"
 
-namespace vmcost::tool {
+namespace vmcost::inline text {
 namespace {
+
+/// A name may be broken after one of these.
+constexpr std::string_view joints = "/,";
 
 struct Character {
   std::size_t bytes = 1;
@@ -59,8 +62,8 @@ std::size_t line_length(std::string_view text, std::size_t width) {
     const std::size_t earlier = text.rfind(' ', space - 1);
     return is_within_figure(text, space) && earlier != std::string_view::npos && earlier > 0 ? earlier : space;
   }
-  const std::size_t slash = text.rfind('/', fitting - 1);
-  return slash == std::string_view::npos ? fitting : slash + 1;
+  const std::size_t joint = text.find_last_of(joints, fitting - 1);
+  return joint == std::string_view::npos ? fitting : joint + 1;
 }
 
 std::string_view take_line(std::string_view& text, std::size_t width) {
@@ -106,6 +109,17 @@ std::string_view first_columns(std::string_view text, std::size_t width) {
   return text.substr(0, fitting);
 }
 
+std::size_t widest_word(std::string_view text) {
+  std::size_t widest = 0;
+  for (std::size_t start = 0, i = 0; i < text.size(); ++i) {
+    if (text[i] == ' ' || joints.find(text[i]) != std::string_view::npos || i + 1 == text.size()) {
+      widest = std::max(widest, display_width(text.substr(start, i - start + (text[i] == ' ' ? 0 : 1))));
+      start = i + 1;
+    }
+  }
+  return widest;
+}
+
 std::vector<std::string> wrap(std::string_view text, std::size_t width) {
   std::vector<std::string> lines;
   do {
@@ -114,17 +128,17 @@ std::vector<std::string> wrap(std::string_view text, std::size_t width) {
   return lines;
 }
 
-std::string paragraph(std::string_view text, std::size_t indent, std::size_t hanging) {
+std::string paragraph(std::string_view text, std::size_t indent, std::size_t hanging, std::size_t width) {
   std::string lines;
   for (const std::string& given : support::split(text, '\n')) {
     const std::string shown = harmless(given);
     std::string_view rest = shown;
     lines += rest.empty() ? "\n" : "";
     for (std::size_t margin = indent; !rest.empty(); margin = indent + hanging) {
-      lines.append(margin, ' ').append(take_line(rest, page_width - margin)) += '\n';
+      lines.append(margin, ' ').append(take_line(rest, std::max(width, margin + 1) - margin)) += '\n';
     }
   }
   return lines;
 }
 
-}  // namespace vmcost::tool
+}  // namespace vmcost::inline text

@@ -1,11 +1,11 @@
-#include "tool/text/wording.hpp"
+#include "text/wording.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
 
-namespace vmcost::tool {
+namespace vmcost::inline text {
 namespace {
 
 std::string factor_digits(double factor) {
@@ -41,7 +41,12 @@ std::string listed(const std::vector<std::string>& items) {
 
 std::string times(double factor) { return factor_digits(factor) + "×"; }
 
-std::string times_range(double low, double high) { return factor_digits(low) + " to " + times(high); }
+std::string times_range(double low, double high) {
+  if (std::isinf(high)) {
+    return "at least " + times(low);
+  }
+  return times(low) == times(high) ? "about " + times(low) : factor_digits(low) + " to " + times(high);
+}
 
 std::string ratio_in_words(double ratio, std::string_view above, std::string_view below) {
   return fmt::format("{} {}", times(ratio < 1 ? 1 / ratio : ratio), ratio < 1 ? below : above);
@@ -53,14 +58,23 @@ std::string factor_range(double low, double high) {
   if (low >= 1) {
     return times_range(low, high);
   }
+  if (low <= 0 && high > 1) {
+    return std::isinf(high) ? "any factor" : "at most " + ratio_in_words(high);
+  }
+  if (std::isinf(high)) {
+    return "at most " + ratio_in_words(low);
+  }
   return high <= 1 ? times_range(1 / high, 1 / low) + " smaller" : ratio_in_words(low) + " to " + ratio_in_words(high);
 }
 
 std::string range_of(std::string low, const std::string& high) {
+  if (low == high) {
+    return "";
+  }
   if (const std::size_t space = low.find(' '); space != std::string::npos && high.ends_with(low.substr(space))) {
     low.resize(space);
   }
   return low + " to " + high;
 }
 
-}  // namespace vmcost::tool
+}  // namespace vmcost::inline text
