@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 
 #include "memory/allocators/kind.hpp"
 
@@ -26,12 +27,23 @@ const detail::AllocatorKind* kind_of(const detail::LoadedObject& owner) {
 
 }  // namespace
 
+const detail::ProcessAllocator& detail::find_allocator() {
+  // Never destroyed, since a resource with static storage may release later.
+  static const ProcessAllocator* const allocator = [] {
+    auto found = std::make_unique<ProcessAllocator>(ProcessAllocator{.owner = owner_of_malloc()});
+    if (found->owner && (found->kind = kind_of(*found->owner)) != nullptr) {
+      found->gives_back = found->kind->release_rule(*found->owner);
+    }
+    return found.release();
+  }();
+  return *allocator;
+}
+
 AllocatorInfo allocator_in_use() {
-  const auto owner = owner_of_malloc();
+  const auto& [owner, kind, gives_back] = detail::find_allocator();
   if (!owner) {
     return {.name = "unknown"};
   }
-  const detail::AllocatorKind* kind = kind_of(*owner);
   if (kind == nullptr) {
     return {.name = std::filesystem::path(owner->path()).filename(), .path = owner->path()};
   }
@@ -42,8 +54,7 @@ AllocatorInfo allocator_in_use() {
 }
 
 void purge_allocator() {
-  static const auto owner = owner_of_malloc();
-  static const detail::AllocatorKind* const kind = owner ? kind_of(*owner) : nullptr;
+  const auto& [owner, kind, gives_back] = detail::find_allocator();
   if (!owner || kind == nullptr) {
     detail::throw_unavailable(ENOSYS, "no way is known to purge the allocator '" + allocator_in_use().name + "'");
   }

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include "memory/allocators/kind.hpp"
 #include "vmcost/os/pages.hpp"
 
 namespace vmcost::detail {
@@ -12,6 +13,10 @@ Block::~Block() {
   } else {
     std::free(bytes_.data());
   }
+}
+
+bool Block::goes_back_to_kernel() const noexcept {
+  return source_ == Source::mmap || find_allocator().gives_back(bytes_);
 }
 
 void Block::release() {

@@ -31,6 +31,11 @@ class Block {
     return block;
   }
   bool adopted() const noexcept { return adopted_; }
+  Source source() const noexcept { return source_; }
+
+  /// False for a heap block whose pages the allocator would keep for the next request. A remedy changes when memory
+  /// goes back and never whether, so such a block is not purged.
+  bool goes_back_to_kernel() const noexcept;
 
   std::span<std::byte> bytes() const noexcept { return bytes_; }
   std::size_t size() const noexcept { return bytes_.size(); }

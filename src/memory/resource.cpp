@@ -1,11 +1,15 @@
 #include "vmcost/memory/resource.hpp"
 
+#include <algorithm>
+
 #include "memory/supply.hpp"
 
 namespace vmcost {
 
 MemoryResource::MemoryResource(const MemoryOptions& options, std::pmr::memory_resource* upstream)
-    : supply_(std::make_shared<detail::Supply>(options)), upstream_(upstream) {}
+    : supply_(std::make_shared<detail::Supply>(options)), upstream_(upstream),
+ upstream_below_(std::max<std::size_t>(options.upstream_below_bytes, 1)),
+ plain_below_(upstream == std::pmr::new_delete_resource() ? upstream_below_ : 0) {}
 
 Buffer MemoryResource::acquire(std::size_t size, std::size_t alignment) { return {supply_, size, alignment}; }
 
@@ -22,22 +26,27 @@ void MemoryResource::trim() { supply_->releaser().trim(); }
 std::size_t MemoryResource::held_bytes() const { return supply_->releaser().held_bytes(); }
 
 void* MemoryResource::do_allocate(std::size_t size, std::size_t alignment) {
-  if (is_upstream(size)) {
+  if (is_plain(size, alignment)) {
+    return supply_->giving_back_on_failure([size] { return ::operator new(size); });
+  }
+  if (size < upstream_below_) {
     return supply_->giving_back_on_failure([&] { return upstream_->allocate(size, alignment); });
   }
   return supply_->acquire(size, alignment).data();
 }
 
 void MemoryResource::do_deallocate(void* address, std::size_t size, std::size_t alignment) {
-  if (is_upstream(size)) {
+  if (is_plain(size, alignment)) {
+    ::operator delete(address);
+  } else if (size < upstream_below_) {
     upstream_->deallocate(address, size, alignment);
   } else {
     supply_->release_quietly({static_cast<std::byte*>(address), size});
   }
 }
 
-bool MemoryResource::is_upstream(std::size_t size) const {
-  return size == 0 || size < supply_->options().upstream_below_bytes;
+bool MemoryResource::is_plain(std::size_t size, std::size_t alignment) const {
+  return size < plain_below_ && alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 }
 
 }  // namespace vmcost

@@ -29,29 +29,34 @@ struct ForkGuard::Registry {
   static void lock_all() {
     instance().mutex.lock();
     for (ForkGuard* guard : instance().guards) {
-      guard->mutex_.lock();
+      guard->before_();
     }
   }
 
   static void unlock_all() {
     for (ForkGuard* guard : instance().guards) {
-      guard->mutex_.unlock();
+      guard->in_parent_();
     }
     instance().mutex.unlock();
   }
 
   static void reset_all() {
     for (ForkGuard* guard : instance().guards) {
-      if (guard->in_child_) {
-        guard->in_child_();
-      }
+      guard->in_child_();
     }
-    unlock_all();
+    instance().mutex.unlock();
   }
 };
 
-ForkGuard::ForkGuard(std::mutex& mutex, std::function<void()> in_child)
-    : mutex_(mutex), in_child_(std::move(in_child)) {
+ForkGuard::ForkGuard(std::mutex& mutex, const std::function<void()>& in_child)
+    : ForkGuard([&mutex] { mutex.lock(); }, [&mutex] { mutex.unlock(); },
+                [&mutex, in_child] {
+                  in_child();
+                  mutex.unlock();
+                }) {}
+
+ForkGuard::ForkGuard(std::function<void()> before, std::function<void()> in_parent, std::function<void()> in_child)
+    : before_(std::move(before)), in_parent_(std::move(in_parent)), in_child_(std::move(in_child)) {
   Registry& registry = Registry::instance();
   const std::lock_guard lock(registry.mutex);
   entry_ = registry.guards.insert(registry.guards.end(), this);

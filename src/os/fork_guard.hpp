@@ -11,7 +11,9 @@ namespace vmcost::detail {
 class ForkGuard {
  public:
   /// `in_child` runs in the child, with the mutex held. It may do only what is safe in a signal handler.
-  explicit ForkGuard(std::mutex& mutex, std::function<void()> in_child = {});
+  explicit ForkGuard(std::mutex& mutex, const std::function<void()>& in_child = [] {});
+  /// For what is held in another way than by a mutex.
+  ForkGuard(std::function<void()> before, std::function<void()> in_parent, std::function<void()> in_child);
   ForkGuard(const ForkGuard&) = delete;
   ForkGuard& operator=(const ForkGuard&) = delete;
   ~ForkGuard();
@@ -19,7 +21,8 @@ class ForkGuard {
  private:
   struct Registry;
 
-  std::mutex& mutex_;
+  std::function<void()> before_;
+  std::function<void()> in_parent_;
   std::function<void()> in_child_;
   std::list<ForkGuard*>::iterator entry_;
 };

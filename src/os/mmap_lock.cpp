@@ -15,8 +15,8 @@
 #include <cstring>
 #include <optional>
 
+#include "os/guest_thread.hpp"
 #include "os/monotonic.hpp"
-#include "os/sandbox.hpp"
 #include "os/uncancellable.hpp"
 
 namespace vmcost::detail {
@@ -121,7 +121,7 @@ class Trial {
   std::size_t page_ = static_cast<std::size_t>(getpagesize());
   void* pages_ = mmap(nullptr, page_* page_count, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   std::chrono::nanoseconds deadline_ = monotonic_now() + 20ms;
-  bool may_place_ = may_try_scheduling_calls();
+  bool may_place_ = !has_system_call_filter();
   std::atomic<bool> stop_ = false;
 };
 

@@ -46,7 +46,7 @@ bool record_hold(nanoseconds begin, nanoseconds end) noexcept {
     held_in_turn = 0;
     pause_end = std::max(pause_end.load(), end + std::min(held / hold_per_pause, longest_pause));
   }
-  return end - begin < turn / 4;
+  return end - begin < brief_call;
 }
 
 }  // namespace vmcost::detail

@@ -19,14 +19,16 @@ namespace vmcost::detail {
 /// huge page is split, and a call's fixed cost, mostly interrupting other CPUs, is spread over some hundreds of pages.
 std::size_t page_table_span() noexcept;
 
+/// A call that is quicker is brief: one of twice its length would fit well into a turn.
+inline constexpr std::chrono::microseconds brief_call{125};
+
 /// Whether a call would have to wait now. Work that needs no lock may fill that time.
 bool pausing() noexcept;
 
 /// Sleeps through any pause.
 void await_turn() noexcept;
 
-/// Adds a call to the turn, and begins a pause if that was the turn's last. Returns whether the call was brief:
-/// so short that one of twice its length would fit well into a turn.
+/// Adds a call to the turn, and begins a pause if that was the turn's last. Returns whether the call was brief.
 bool record_hold(std::chrono::nanoseconds begin, std::chrono::nanoseconds end) noexcept;
 
 /// Makes one short call that takes the mmap lock. Returns whether it was brief.

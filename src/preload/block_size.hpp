@@ -34,22 +34,20 @@ class BlockSize {
   /// The bytes that the program may use. 0 before resolve(), and under an allocator that does not tell.
   static std::size_t usable(void* block) noexcept { return usable_size.load(std::memory_order_relaxed)(block); }
 
-  static bool is_known() noexcept { return usable_size.load(std::memory_order_relaxed) != unknown; }
+  static bool is_glibcs() noexcept { return is_glibc.load(std::memory_order_relaxed); }
+
+  /// The word before a block of glibc's: its size, with flags in the lowest three bits.
+  static std::size_t header(void* block) noexcept {
+    std::size_t size_and_flags = 0;
+    std::memcpy(&size_and_flags, static_cast<std::byte*>(block) - sizeof size_and_flags, sizeof size_and_flags);
+    return size_and_flags;
+  }
 
   /// Whether glibc gave the block a mapping of its own, which it releases without an arena. `block` is not null.
-  static bool is_own_mapping(void* block) noexcept {
-    return is_glibc.load(std::memory_order_relaxed) && (roughly(block) & 2U) != 0;
-  }
+  static bool is_own_mapping(void* block) noexcept { return is_glibcs() && (header(block) & 2U) != 0; }
 
   /// As usable(), or up to 23 bytes more. Under glibc it is one load of the block's header. `block` is not null.
-  static std::size_t roughly(void* block) noexcept {
-    if (is_glibc.load(std::memory_order_relaxed)) [[likely]] {
-      std::size_t size_and_flags = 0;
-      std::memcpy(&size_and_flags, static_cast<std::byte*>(block) - sizeof size_and_flags, sizeof size_and_flags);
-      return size_and_flags;
-    }
-    return usable(block);
-  }
+  static std::size_t roughly(void* block) noexcept { return is_glibcs() ? header(block) : usable(block); }
 
  private:
   using Function = std::size_t (*)(void*) noexcept;

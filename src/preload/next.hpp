@@ -14,6 +14,25 @@
 
 namespace vmcost::preload {
 
+/// Where the file that holds `address` is loaded, or null.
+inline void* file_of(const void* address) noexcept {
+  Dl_info file{};
+  return address != nullptr && dladdr(address, &file) != 0 ? file.dli_fbase : nullptr;
+}
+
+/// glibc's debugging malloc defines its functions only under their first version, which a look-up by name passes over.
+inline void* look_up_next(const char* symbol) noexcept {
+#ifdef __x86_64__
+  constexpr const char* first_version = "GLIBC_2.2.5";
+#else
+  constexpr const char* first_version = "GLIBC_2.17";
+#endif
+  void* const by_name = dlsym(RTLD_NEXT, symbol);
+  void* const c_library = file_of(dlsym(RTLD_NEXT, "gnu_get_libc_version"));
+  void* const by_version = file_of(by_name) == c_library ? dlvsym(RTLD_NEXT, symbol, first_version) : nullptr;
+  return by_version != nullptr && file_of(by_version) != c_library ? by_version : by_name;
+}
+
 /// The definition of `symbol` that the process would use without this library, or null. errno is kept.
 /// It is also null when asked from inside another look-up, which frees and may map memory.
 inline void* find_next(const char* symbol, bool* was_nested = nullptr) noexcept {
@@ -27,10 +46,8 @@ inline void* find_next(const char* symbol, bool* was_nested = nullptr) noexcept 
   }
   const int error = errno;
   looking = true;
-  void* const found = dlsym(RTLD_NEXT, symbol);
-  if (found == nullptr) {
-    dlerror();  // The program must not find our failure there.
-  }
+  void* const found = look_up_next(symbol);
+  dlerror();  // The program must not find a failure of ours there.
   looking = false;
   errno = error;
   return found;
@@ -75,5 +92,10 @@ class Next<name, fallback, Result (*)(Arguments...) noexcept> {
 
   static inline constinit std::atomic<Function> target{first_call};
 };
+
+template <class... Calls>
+void resolve() noexcept {
+  (Calls::resolve(), ...);
+}
 
 }  // namespace vmcost::preload

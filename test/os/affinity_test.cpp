@@ -8,7 +8,6 @@
 #include <gmock/gmock.h>
 
 #include "kit/refusal.hpp"
-#include "os/background_thread.hpp"
 #include "vmcost/error.hpp"
 
 namespace vmcost {
@@ -26,23 +25,6 @@ TEST(Affinity, ScopePinsAndRestores) {
 TEST(Affinity, ARefusalIsUnavailable) {
   test::with_refusals({{SYS_sched_setaffinity, EPERM}},
                       [] { EXPECT_THROW(pin_this_thread(allowed_cpus()), Unavailable); });
-}
-
-TEST(BackgroundThread, NeverPreemptsItsWakerAndTakesNoSignals) {
-  const std::vector<int> cpu{allowed_cpus().back()};
-  detail::start_background_thread("test", cpu, [&] {
-    EXPECT_EQ(sched_getscheduler(0), SCHED_BATCH);
-    EXPECT_EQ(allowed_cpus(), cpu);
-    sigset_t blocked;
-    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
-    EXPECT_EQ(sigismember(&blocked, SIGTERM), 1);
-  }).join();
-}
-
-TEST(BackgroundThread, DoesNotRunWhereItCannotBePinned) {
-  bool ran = false;
-  EXPECT_THROW(detail::start_background_thread("test", {16000}, [&] { ran = true; }), Unavailable);
-  EXPECT_FALSE(ran);
 }
 
 }  // namespace

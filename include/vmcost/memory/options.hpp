@@ -32,6 +32,7 @@ constexpr auto names(Pages /*tag*/) {
   });
 }
 
+/// `purge_first` and `deferred` simply free a heap block that the allocator would keep for reuse.
 enum class Strategy { direct, sliced_unmap, purge_first, lazy, deferred, pool };
 
 constexpr auto names(Strategy /*tag*/) {
@@ -57,10 +58,10 @@ struct MemoryOptions {
   std::size_t slice_bytes = std::size_t{16} << 20;
 
   /// The most that `lazy` and `pool` cache, and that `deferred` lets wait. A larger block is never cached, and is
-  /// deferred only when nothing else is pending.
+  /// deferred only when nothing else is pending. What cannot wait is released by its caller.
   std::size_t limit_bytes = std::size_t{1} << 30;
 
-  /// Where `deferred` runs its thread. Empty for the CPUs of the thread that makes the resource.
+  /// Where `deferred` runs its thread. Empty for the CPUs of the main thread and of the one that releases.
   std::vector<int> reclaimer_cpus = {};
 
   /// As a std::pmr::memory_resource, hand smaller requests to the upstream resource.

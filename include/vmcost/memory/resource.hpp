@@ -33,8 +33,9 @@ class MemoryResource : public std::pmr::memory_resource {
   /// the addresses stay taken, and the file stays in use, until drain() returns.
   void release_mapping(void* address, std::size_t size);
 
-  /// Waits until all that was released before this call has been dealt with. Then throws the first failure since the
-  /// last drain that a destructor, deallocate() or the reclaimer could not throw. No memory is lost to such a failure.
+  /// Waits until all that was released before this call has been dealt with, and ends the thread of `deferred` unless
+  /// more has come. Then throws the first failure since the last drain that a destructor, deallocate() or that thread
+  /// could not throw. No memory is lost to such a failure.
   void drain();
 
   /// Gives back all that `lazy` or `pool` has cached.
@@ -47,10 +48,13 @@ class MemoryResource : public std::pmr::memory_resource {
   void* do_allocate(std::size_t size, std::size_t alignment) override;
   void do_deallocate(void* address, std::size_t size, std::size_t alignment) override;
   bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override { return this == &other; }
-  bool is_upstream(std::size_t size) const;
+  bool is_plain(std::size_t size, std::size_t alignment) const;
 
   std::shared_ptr<detail::Supply> supply_;
   std::pmr::memory_resource* upstream_;
+  std::size_t upstream_below_;
+  /// Where the upstream resource is only `new` and `delete`, smaller requests go straight to those.
+  std::size_t plain_below_;
 };
 
 }  // namespace vmcost

@@ -99,6 +99,14 @@ OptionReview review(const AllocatorOptions& options, std::string_view listing) {
   return result;
 }
 
+/// The second bit of the word before a block says so. Every other block stays in a heap, of which only the top is ever
+/// trimmed.
+bool has_own_mapping(std::span<const std::byte> block) noexcept {
+  std::size_t size_and_flags = 0;
+  std::memcpy(&size_and_flags, block.data() - sizeof size_and_flags, sizeof size_and_flags);
+  return (size_and_flags & 2U) != 0;
+}
+
 }  // namespace
 
 AllocatorKind glibc_kind() {
@@ -109,6 +117,7 @@ AllocatorKind glibc_kind() {
       .debian_package = "libc6",
       .version = version,
       .purge = [](const LoadedObject& libc) { required_function<int(std::size_t)>(libc, "malloc_trim")(0); },
+      .release_rule = [](const LoadedObject& /*libc*/) -> GivesBack { return has_own_mapping; },
       .read_options = read_options,
       .write_options = write_options,
       .evidence = Evidence::tunables,

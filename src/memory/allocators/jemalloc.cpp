@@ -36,6 +36,14 @@ void purge(const LoadedObject& jemalloc) {
   control(jemalloc, "arena.4096.purge", nullptr, nullptr);
 }
 
+/// A smaller block decays over seconds.
+GivesBack release_rule(const LoadedObject& jemalloc) {
+  ssize_t decay_ms = 0;
+  std::size_t size = sizeof decay_ms;
+  control(jemalloc, "arenas.dirty_decay_ms", &decay_ms, &size);
+  return decay_ms < 0 ? never_gives_back : gives_back_from<8>;
+}
+
 void prepare_trial(AllocatorOptions& options) {
   // At exit it then lists the options in force. The letters leave out the tables of statistics.
   options["stats_print"] = "true";
@@ -96,6 +104,7 @@ AllocatorKind jemalloc_kind() {
       .debian_package = "libjemalloc2",
       .version = version,
       .purge = purge,
+      .release_rule = release_rule,
       .read_options = [](const Environment& environment) { return conf().read(environment); },
       .write_options = [](const AllocatorOptions& options,
                           Environment& environment) { conf().write(options, environment); },

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,9 @@ struct OptionReview {
   std::string complaint;
 };
 
+/// Whether `free` would hand the pages of this live block to the kernel before it returns.
+using GivesBack = bool (*)(std::span<const std::byte> block) noexcept;
+
 struct AllocatorKind {
   std::string_view name;
   /// A function that no other allocator exports.
@@ -41,6 +45,8 @@ struct AllocatorKind {
 
   std::string (*version)(const LoadedObject&);
   void (*purge)(const LoadedObject&);
+  /// The rule of this version, with the options in force.
+  GivesBack (*release_rule)(const LoadedObject&);
 
   AllocatorOptions (*read_options)(const Environment&);
   /// Makes these the only options of this allocator in the environment.
@@ -58,6 +64,25 @@ AllocatorKind mimalloc_kind();
 AllocatorKind tcmalloc_kind();
 
 const std::vector<AllocatorKind>& allocator_kinds();
+
+inline bool never_gives_back(std::span<const std::byte> /*block*/) noexcept { return false; }
+
+template <std::size_t mebibytes>
+bool gives_back_from(std::span<const std::byte> block) noexcept {
+  return block.size() >= mebibytes << 20;
+}
+
+/// Whoever owns `malloc` in this process.
+struct ProcessAllocator {
+  std::optional<LoadedObject> owner;
+  /// Null for one that vmcost does not know.
+  const AllocatorKind* kind = nullptr;
+  /// Few allocators keep a block of this size.
+  GivesBack gives_back = gives_back_from<32>;
+};
+
+/// Only the first call looks, and may throw.
+const ProcessAllocator& find_allocator();
 
 /// A whole number as a person writes it: in decimal with any sign, or in hexadecimal after `0x`. A negative one wraps
 /// around, as in the allocators' own parsers.

@@ -18,6 +18,12 @@ std::string version(const LoadedObject& mimalloc) {
          std::to_string(number % patches);
 }
 
+/// Up to 2.0.9 a huge block has a mapping of its own. Later versions take what fits from arenas of 1 GiB, which they
+/// purge after a delay.
+GivesBack release_rule(const LoadedObject& mimalloc) {
+  return required_function<int()>(mimalloc, "mi_version")() <= 209 ? gives_back_from<17> : gives_back_from<1024>;
+}
+
 struct Listed {
   std::string_view value;
   /// A size, which is written in bytes or with a unit, and listed in KiB.
@@ -99,6 +105,7 @@ AllocatorKind mimalloc_kind() {
       .debian_package = "libmimalloc-dev",
       .version = version,
       .purge = [](const LoadedObject& mimalloc) { required_function<void(bool)>(mimalloc, "mi_collect")(true); },
+      .release_rule = release_rule,
       .read_options = [](const Environment& environment) { return read_prefixed(environment, prefix); },
       .write_options = [](const AllocatorOptions& options,
                           Environment& environment) { write_prefixed(options, environment, prefix); },

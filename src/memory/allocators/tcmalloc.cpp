@@ -96,6 +96,7 @@ AllocatorKind tcmalloc_kind() {
           [](const LoadedObject& tcmalloc) {
             required_function<void()>(tcmalloc, "MallocExtension_ReleaseFreeMemory")();
           },
+      .release_rule = [](const LoadedObject& /*tcmalloc*/) -> GivesBack { return never_gives_back; },
       .read_options = [](const Environment& environment) { return read_prefixed(environment, prefix); },
       .write_options = [](const AllocatorOptions& options,
                           Environment& environment) { write_prefixed(options, environment, prefix); },

@@ -10,8 +10,10 @@ class PurgeFirst final : public Releaser {
  public:
   explicit PurgeFirst(const MemoryOptions& options);
 
-  /// Frees the whole pages inside the block. Doing it twice is harmless.
-  void purge(const Block& block) const;
+  std::size_t slice_bytes() const { return slice_bytes_; }
+
+  /// Frees the whole pages inside `bytes`, which are a Block's or a part of them.
+  void purge(std::span<std::byte> bytes, bool adopted) const;
   /// As purge(), but the kernel takes the pages only when it needs them.
   void purge_lazily(const Block& block) const;
   void release(Block block) override;
@@ -19,7 +21,7 @@ class PurgeFirst final : public Releaser {
   void discard(Block block) const noexcept;
 
  private:
-  int advise(const Block& block, int advice) const noexcept;
+  int advise(std::span<std::byte> bytes, int advice) const noexcept;
 
   std::size_t slice_bytes_;
   Pace pace_;

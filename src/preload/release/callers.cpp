@@ -2,15 +2,14 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstdint>
-#include <ranges>
 
 #include "preload/next.hpp"
-#include "preload/release/scope.hpp"
 
 namespace vmcost::preload {
 namespace {
@@ -43,57 +42,50 @@ Segment segment_of(const void* function) {
   return search.found;
 }
 
-void* definition_in_front(const char* symbol) {
+constinit std::array<Segment, 3> locking_code{};
+
+struct Walk {
+  int frames_left;
+  bool is_safe = true;
+};
+
+_Unwind_Reason_Code look_at(_Unwind_Context* frame, void* argument) {
+  auto& walk = *static_cast<Walk*>(argument);
+  int was_interrupted = 0;
+  const auto* const code = reinterpret_cast<const void*>(_Unwind_GetIPInfo(frame, &was_interrupted));
+  walk.is_safe = was_interrupted == 0 &&
+                 std::ranges::none_of(locking_code, [code](const Segment& segment) { return segment.holds(code); });
+  return walk.is_safe && --walk.frames_left > 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+}  // namespace
+
+void find_callers() noexcept {
+  // glibc's `malloc` calls nothing that can be interposed. A mimalloc may stand behind an adapter.
+  void* const allocator = find_next("malloc");
+  const bool is_glibcs = file_of(allocator) == file_of(find_next("gnu_get_libc_version"));
+  locking_code = {is_glibcs ? Segment{} : segment_of(allocator), segment_of(find_next("mi_malloc")),
+                  segment_of(find_next("__tls_get_addr"))};
+}
+
+bool may_call_allocator() noexcept {
+  // An allocator is among the nearest callers, also with another preloaded library between. A handler may be further
+  // up, but then it has blocked a signal.
+  sigset_t blocked{};
+  pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+  Walk walk{.frames_left = sigisemptyset(&blocked) != 0 ? 12 : 64};
+  _Unwind_Backtrace(look_at, &walk);
+  return walk.is_safe;
+}
+
+bool is_defined_in_front(const char* symbol) noexcept {
   void* const first = dlsym(RTLD_DEFAULT, symbol);
   Dl_info file{};
   void* entry = nullptr;
   // A program that is not position-independent has a stub for each function whose address it takes.
   const bool is_stub = dladdr1(first, &file, &entry, RTLD_DL_SYMENT) != 0 && entry != nullptr &&
                        static_cast<ElfW(Sym)*>(entry)->st_shndx == SHN_UNDEF;
-  return is_stub || segment_of(reinterpret_cast<void*>(&find_callers)).holds(first) ? nullptr : first;
-}
-
-constinit std::array<Segment, 4> locking_code{};
-constinit Segment go_between;
-
-}  // namespace
-
-void find_callers() noexcept {
-  const Segment c_library = segment_of(find_next("gnu_get_libc_version"));
-  locking_code = {c_library, segment_of(find_next("__tls_get_addr")), segment_of(find_next("malloc")),
-                  segment_of(definition_in_front("malloc"))};
-  // glibc unmaps without calling `munmap`.
-  if (!c_library.holds(find_next("malloc"))) {
-    go_between = segment_of(definition_in_front("munmap"));
-  }
-}
-
-bool may_unmap_for_allocator(const void* caller) noexcept { return go_between.holds(caller); }
-
-bool may_hold_locks(const void* caller) noexcept {
-  return std::ranges::any_of(locking_code, [caller](const Segment& code) { return code.holds(caller); });
-}
-
-bool may_be_in_signal_handler() noexcept {
-  const Unnoticed unnoticed;
-  sigset_t mask{};
-  pthread_sigmask(SIG_BLOCK, nullptr, &mask);
-  const auto is_blocked = [&](int number) { return sigismember(&mask, number) == 1; };
-  const auto numbers = std::views::iota(1, NSIG);
-  return std::ranges::any_of(numbers, [&](int number) {
-    struct sigaction action{};
-    return is_blocked(number) && sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_DFL &&
-           action.sa_handler != SIG_IGN && std::ranges::all_of(numbers, [&](int other) {
-             return is_blocked(other) || sigismember(&action.sa_mask, other) != 1;
-           });
-  });
-}
-
-bool is_defined_in_front(const char* symbol) noexcept { return definition_in_front(symbol) != nullptr; }
-
-bool allocator_defines_new() noexcept {
-  const Segment allocator = segment_of(find_next("malloc"));
-  return allocator.holds(find_next("_Znwm")) && allocator.holds(find_next("_ZdlPv"));
+  return !is_stub && file.dli_fbase != file_of(&locking_code);
 }
 
 }  // namespace vmcost::preload

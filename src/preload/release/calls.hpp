@@ -1,4 +1,4 @@
-// The next definitions of the calls that release memory or that the library needs for itself.
+// The next definitions of the calls that the library stands in front of.
 #pragma once
 
 #include <pthread.h>
@@ -22,30 +22,28 @@ int fail_with(Arguments... /*arguments*/) noexcept {
   return error;
 }
 
-/// A Next that is looked up as the library is loaded, if it is called anywhere.
-template <SymbolName name, auto fallback>
-struct NextAtLoad : Next<name, fallback> {
-  template <class... Arguments>
-  [[gnu::always_inline]] static auto call(Arguments&&... arguments) noexcept {
-    static_cast<void>(&resolved);
-    return Next<name, fallback>::call(arguments...);
-  }
-
-  static inline const auto resolved = Next<name, fallback>::resolve();
-};
+inline std::size_t unknown_size(void* /*block*/) noexcept { return 0; }
 
 using Malloc = Next<"malloc", no_memory<std::size_t>>;
+using Calloc = Next<"calloc", no_memory<std::size_t, std::size_t>>;
+using AlignedAlloc = Next<"aligned_alloc", no_memory<std::size_t, std::size_t>>;
+using Memalign = Next<"memalign", no_memory<std::size_t, std::size_t>>;
+using PosixMemalign = Next<"posix_memalign", fail_with<ENOMEM, void**, std::size_t, std::size_t>>;
+using Valloc = Next<"valloc", no_memory<std::size_t>>;
+using UsableSize = Next<"malloc_usable_size", unknown_size>;
 using Realloc = Next<"realloc", refuse_realloc>;
 using Free = Next<"free", leak>;
 using Mmap = Next<"mmap", raw_mmap>;
 using Mremap = Next<"mremap", raw_mremap>;
 using Munmap = Next<"munmap", raw_munmap>;
+using Madvise = Next<"madvise", raw_madvise>;
+using Mprotect = Next<"mprotect", raw_mprotect>;
 using CreateThread =
     Next<"pthread_create", fail_with<EAGAIN, pthread_t*, const pthread_attr_t*, void* (*)(void*), void*>>;
 
-template <class... Calls>
-void resolve() noexcept {
-  (Calls::resolve(), ...);
+inline void find_next_calls() noexcept {
+  resolve<Free, Malloc, Calloc, AlignedAlloc, Memalign, PosixMemalign, Valloc, UsableSize, Realloc, Mmap, Mremap, Munmap,
+          Madvise, Mprotect, CreateThread>();
 }
 
 }  // namespace vmcost::preload

@@ -6,6 +6,7 @@
 
 #include <sys/mman.h>
 
+#include <array>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -15,16 +16,47 @@
 
 namespace vmcost::preload {
 
+/// Why a large release was left as it is, or why its caller had to do the work.
+enum class Hindrance : std::uint8_t {
+  none,
+  one_thread,
+  sandbox,
+  userfaultfd,
+  sealed_memory,
+  kept_by_allocator,
+  short_of_memory,
+  unfit_caller,
+  not_movable,
+};
+
+/// It completes "The release stood aside because".
+constexpr const char* describe(Hindrance hindrance) noexcept {
+  constexpr std::array reasons{
+      "",
+      "the process had never had a second thread",
+      "the program had put itself into a sandbox",
+      "the program uses userfaultfd",
+      "the program seals memory",
+      "the block was part of glibc's heap",
+      "memory was short or limited",
+      "the caller could not safely start a thread",
+      "the memory was shared, locked, of a file or in several mappings",
+  };
+  const auto index = static_cast<std::size_t>(hindrance);
+  return index < reasons.size() ? reasons[index] : "";
+}
+
 struct Status {
   /// As they are in force, with the default limit worked out. The strategy is `direct` after a bad setting.
   Settings settings;
-  /// False under an allocator that cannot tell a block's size, and in a program that defines `malloc` itself. Only
-  /// mappings are released well then.
+  /// False in a program that defines `malloc` itself. Callers then do all the work themselves.
   bool handles_heap = false;
-  /// What has been released by the strategy so far, and what of that is still to be done.
+  /// The large releases that the library has had a hand in, and the memory that still waits.
   std::uint64_t blocks = 0;
   std::uint64_t bytes = 0;
   std::uint64_t pending_bytes = 0;
+  /// What the asking thread's latest large release met.
+  Hindrance hindrance = Hindrance::none;
 };
 
 struct Request {
@@ -33,7 +65,7 @@ struct Request {
 };
 
 /// The length of the call. It is larger than any address space. Change it whenever Request or `address_of` changes.
-inline constexpr std::size_t request_length = ~std::size_t{0x766d6302};
+inline constexpr std::size_t request_length = ~std::size_t{0x766d6303};
 
 /// The address in the call is odd, so that it never starts a page. The length alone would not do: AddressSanitizer
 /// interposes `munmap` too, lets the length wrap around, and crashes as it clears its records of the range.
@@ -51,7 +83,7 @@ inline bool send(Request& request) noexcept {
   return answered;
 }
 
-/// Nothing without the library.
+/// Nothing without the library. With it, this takes no lock and makes no system call.
 inline std::optional<Status> status() noexcept {
   Request request;
   return send(request) ? std::optional(request.answer) : std::nullopt;

@@ -3,234 +3,222 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <atomic>
-#include <cstdint>
-#include <cstring>
+#include <chrono>
+#include <span>
 
 #include "os/address_space.hpp"
-#include "os/pacing.hpp"
-#include "os/slices.hpp"
+#include "os/guest_thread.hpp"
 #include "preload/block_size.hpp"
 #include "preload/release/annex.hpp"
 #include "preload/release/callers.hpp"
 #include "preload/release/calls.hpp"
-#include "preload/release/control.hpp"
 #include "preload/release/environment.hpp"
-#include "preload/release/fast_path.hpp"
+#include "preload/release/purger.hpp"
+#include "preload/release/room.hpp"
+#include "preload/release/steps.hpp"
+#include "preload/release/visit.hpp"
 
 namespace vmcost::preload {
 namespace {
 
 using Bytes = std::span<std::byte>;
 
+/// About what handing a release over costs. The caller works for this long first, so a range with little in it never
+/// pays for a thread, whatever its size.
+constexpr std::chrono::microseconds callers_share{100};
+
 // Another library's constructor may have started threads before start() runs. `is_started` publishes all that it wrote.
 constinit std::atomic<bool> is_started = false;
 constinit Status in_force;
 constinit std::atomic<std::uint64_t> blocks_released = 0;
 constinit std::atomic<std::uint64_t> bytes_released = 0;
+constinit thread_local Hindrance latest_hindrance = Hindrance::none;
 
-bool is_large(std::size_t size) { return is_started && size >= in_force.settings.above_bytes; }
-
-void count(std::size_t size) {
-  ++blocks_released;
-  bytes_released += size;
-}
-
-bool may_defer(const Scope& scope, const void* caller) {
-  return in_force.settings.strategy == Strategy::deferred && scope.is_outermost() && !may_hold_locks(caller);
-}
-
-bool may_be_allocator(const void* caller) { return may_hold_locks(caller) || may_unmap_for_allocator(caller); }
-
-void collect_nothing(bool /*force*/) noexcept {}
-
-/// mimalloc leaves a block that another thread has freed mapped, until the thread that made it collects.
-using Collect = NextAtLoad<"mi_collect", collect_nothing>;
-
-/// All of the block that the program may use if it is large, and otherwise nothing.
-Bytes large_bytes(void* block) {
-  const std::size_t size = block != nullptr && is_started ? BlockSize::usable(block) : 0;
-  return {static_cast<std::byte*>(block), is_large(size) ? size : 0};
-}
-
-void release_block(Bytes block, const void* caller) {
-  const Scope scope(Doing::releasing);
-  const Unnoticed unnoticed;
-  count(block.size());
-  if (may_defer(scope, caller) && purger::admit(block.size())) {
-    purger::submit(block.size(), block, Source::heap);
-  } else {
-    purge(block);
-    Free::call(block.data());
+Hindrance hindrance_to_waiting(std::size_t size) {
+  if (!purger::is_open() || !detail::is_fit_to_start_thread() ||
+      !(is_in_free || may_call_allocator())) {
+    return Hindrance::unfit_caller;
   }
+  if (is_lone_child()) {
+    return Hindrance::one_thread;
+  }
+  return purger::can_afford(size) ? Hindrance::none : Hindrance::short_of_memory;
 }
 
-/// For a block that loses a large part of its bytes.
-void* shrink(Bytes block, std::size_t size, const void* caller) {
-  const int error = errno;
-  // Only a whole block can be deferred, so what is kept moves to a new one, if that costs little beside the purge.
-  // Allocators differ in what they return for size 0, so the new block then takes that call in the old one's place.
-  if (size == 0 || (in_force.settings.strategy == Strategy::deferred && size <= block.size() / 16)) {
-    if (void* const fresh = Malloc::call(std::max<std::size_t>(size, 1))) {
-      std::memcpy(fresh, block.data(), size);
-      release_block(block, caller);
-      return size == 0 ? Realloc::call(fresh, 0) : fresh;
-    }
+/// False if the memory is still the caller's.
+bool enqueue(Bytes bytes, Source source) {
+  if (!purger::push(bytes, source)) {
+    latest_hindrance = Hindrance::short_of_memory;
+    return false;
   }
-  const Scope scope(Doing::releasing);
-  count(block.size() - size);
-  purge(block.subspan(size));
-  void* const shrunk = Realloc::call(block.data(), size);
-  errno = error;
-  // With its tail purged, the block cannot be handed back as unchanged, but it does hold what was asked for.
-  return shrunk != nullptr || size == 0 ? shrunk : block.data();
+  if (is_in_free) {
+    has_queued_in_free = true;
+  } else if (!purger::wake()) {
+    latest_hindrance = Hindrance::unfit_caller;
+  }
+  return true;
 }
 
-/// Moves the pages to the annex, for the thread to release, and returns those that it did not move.
-///
-/// Only private anonymous memory can wait unnoticed: a file would stay in use. MADV_FREE refuses any other kind, and
-/// locked memory too. Moving takes the mmap lock, so it is done in turns.
-Bytes defer_mapping(Bytes pages, std::size_t page) {
-  // spans_mappings() does not see the last page, so that one stays.
-  const Bytes body = pages.first(pages.size() - page);
-  if (body.empty() || detail::spans_mappings(pages) || raw_madvise(body.data(), page, MADV_FREE) != 0 ||
-      !purger::admit(body.size())) {
-    return pages;
+/// The range must be free, or empty, when the call returns. So its pages wait elsewhere. Returns those that do not.
+Bytes enqueue_moved(Bytes pages) {
+  // is_movable() does not see the last page, so that one stays.
+  const Bytes body = pages.first(pages.size() - static_cast<std::size_t>(getpagesize()));
+  const Bytes target = !body.empty() && is_movable(pages) ? map_in_annex(body.size(), PROT_NONE, body.data()) : Bytes();
+  const std::size_t moved = target.empty() ? 0 : body.size() - move_pages(body, target.data()).size();
+  if (moved < body.size()) {
+    latest_hindrance = Hindrance::not_movable;
   }
-  const Bytes target = map_in_annex(body.size(), PROT_NONE, body.data());
-  const std::size_t least_step = 8 * detail::page_table_span();
-  std::size_t moved = 0;
-  bool works = true;
-  for (std::size_t step = least_step; moved < target.size() && works;) {
-    const Bytes piece = detail::Slices(body.subspan(moved), step)[0];
-    const bool was_brief = detail::in_turn([&] {
-      works = Mremap::call(piece.data(), piece.size(), piece.size(), MREMAP_MAYMOVE | MREMAP_FIXED,
-                           target.data() + moved) != MAP_FAILED;
-    });
-    moved += works ? piece.size() : 0;
-    // A reservation of a terabyte may have no page tables at all, and must not take a call for each step.
-    step = was_brief ? 2 * step : least_step;
+  if (!target.empty() && (moved == 0 || !enqueue(target, Source::mmap))) {
+    purge(target);
+    Munmap::call(target.data(), target.size());
   }
-  purger::submit(body.size(), target, Source::mmap);
   return pages.subspan(moved);
 }
 
-/// Returns the pages that are still to be unmapped. They are all of them, untouched, if `munmap` refuses the first.
-Bytes release_mapping(Bytes bytes, bool defer) {
-  const Unnoticed unnoticed;
-  const auto page = static_cast<std::size_t>(getpagesize());
-  // A hole could be filled by another thread at any moment, and what fills it must not be purged. Unmapping the first
-  // page then finds what else the kernel would object to there, such as a seal or a part of a hugetlb page.
-  if (bytes.size() <= page || !detail::is_mapped(bytes) || Munmap::call(bytes.data(), page) != 0) {
-    return bytes;
+/// Empties the whole pages in `bytes`. `hand_over` is offered those that may wait, and returns what it leaves.
+template <class HandOver>
+void empty(Bytes bytes, bool may_wait, HandOver hand_over) {
+  ++blocks_released;
+  bytes_released += bytes.size();
+  Bytes rest = pages_in(bytes);
+  if (may_wait && in_force.settings.strategy == Strategy::deferred) {
+    rest = purge(rest, callers_share);
+    if (!rest.empty() && (latest_hindrance = hindrance_to_waiting(rest.size())) == Hindrance::none) {
+      rest = hand_over(rest);
+    }
   }
-  count(bytes.size());
-  Bytes rest{bytes.data() + page, (bytes.size() - 1) / page * page};
-  if (defer) {
-    rest = defer_mapping(rest, page);
+  if (!rest.empty()) {
+    purge(rest);
   }
-  purge(rest);
-  return rest;
 }
 
-/// Until this has run, every release passes. Its priority puts it before the look-ups of NextAtLoad, which may free.
+bool may_release(const Visit& visit) {
+  if (Inside::depth == 1) {
+    latest_hindrance = visit.hindrance();
+  }
+  return is_started && visit.is_welcome();
+}
+
+/// A call that the kernel will refuse must find the contents as they were. And a hole could be filled by another
+/// thread at any moment.
+void empty_range(void* address, std::size_t size, bool may_wait) {
+  const Bytes bytes{static_cast<std::byte*>(address), size};
+  if (const Visit visit; may_release(visit) && detail::is_mapped(bytes)) {
+    empty(bytes, may_wait, enqueue_moved);
+  }
+}
+
+Bytes bytes_of(void* block) { return {static_cast<std::byte*>(block), BlockSize::usable(block)}; }
+
+bool glibc_will_unmap(void* block) {
+  const bool will = BlockSize::is_own_mapping(block);
+  latest_hindrance = will ? Hindrance::none : Hindrance::kept_by_allocator;
+  return will;
+}
+
+template <class Condition>
+bool give_all_back_if(Condition condition) {
+  if (!purger::was_used()) {
+    return false;
+  }
+  const Visit visit;
+  if (!visit.is_welcome() || !purger::is_open() || !condition()) {
+    return false;
+  }
+  if (may_call_allocator()) {
+    purger::pause();
+    purger::resume();
+  } else {
+    purger::work_off(SIZE_MAX);
+    purger::wait();
+  }
+  return true;
+}
+
+/// Until this has run, every release passes.
 [[gnu::constructor(101)]] void start() {
   if (is_started) {
     return;
   }
-  const Unnoticed unnoticed;
-  resolve<Free, Malloc, Realloc, Mmap, Mremap, Munmap, CreateThread, BlockSize>();
+  const Inside inside;
+  find_next_calls();
+  BlockSize::resolve();
   find_callers();
-  in_force = {.settings = read_environment(), .handles_heap = BlockSize::is_known() && !is_defined_in_front("malloc")};
-  pass_below.store(in_force.settings.above_bytes, std::memory_order_relaxed);
-  if (in_force.settings.strategy == Strategy::deferred) {
-    purger::open(in_force.settings);
+  in_force = {.settings = read_environment(), .handles_heap = !is_defined_in_front("malloc")};
+  // The program's own allocator may lock itself for a fork before our thread has been joined.
+  if (in_force.settings.strategy == Strategy::deferred && in_force.handles_heap) {
+    purger::open(in_force.settings.limit_bytes);
+    follow_forks();
   }
   is_started = true;
+  large_from = in_force.settings.above_bytes;
+  glibc_large_from = BlockSize::is_glibcs() ? in_force.settings.above_bytes : 0;
 }
 
-void answer(Request& request) {
+}  // namespace
+
+void finish_free() noexcept {
+  has_queued_in_free = false;
+  if (const Visit visit; visit.is_welcome() && !(may_call_allocator() && purger::wake())) {
+    latest_hindrance = Hindrance::unfit_caller;
+    purger::work_off(SIZE_MAX);
+  }
+}
+
+void free_large(void* block) noexcept {
+  bool is_queued = false;
+  if (const Visit visit; may_release(visit) && glibc_will_unmap(block)) {
+    const Bytes bytes = bytes_of(block);
+    empty(bytes, true, [&](Bytes rest) { return (is_queued = enqueue(bytes, Source::heap)) ? Bytes() : rest; });
+  }
+  if (!is_queued) {
+    Free::call(block);
+  }
+}
+
+void before_munmap(void* address, std::size_t size) noexcept { empty_range(address, size, true); }
+
+// The range can be used again without any call. Only after `free` does a request come first, to work it off.
+void before_madvise(void* address, std::size_t size) noexcept { empty_range(address, size, is_in_free); }
+
+void before_glibc_shrinks(void* block, std::size_t size) noexcept {
+  if (const Visit visit; may_release(visit) && glibc_will_unmap(block)) {
+    empty(bytes_of(block).subspan(size), true, enqueue_moved);
+  }
+}
+
+void before_request(std::size_t size) noexcept {
+  if (purger::pending_bytes() != 0) {
+    if (const Visit visit; visit.is_welcome() && purger::is_open()) {
+      purger::work_off(size);
+    }
+  }
+}
+
+// Nothing is queued under a limit, but the limit may have come later. Without one, the failure is not our doing.
+bool make_room_for_mapping() noexcept { return give_all_back_if(are_mappings_limited); }
+
+bool make_room_for_thread() noexcept {
+  return give_all_back_if([] { return true; });
+}
+
+void make_way(const void* address, std::size_t size) noexcept {
+  if (purger::was_used() && overlaps_annex(address, size)) {
+    make_room_for_thread();
+  }
+}
+
+void answer(Request& request) noexcept {
   // A library whose constructor runs before this one's may ask.
   start();
-  const Scope scope(Doing::releasing);
-  if (request.drain) {
-    const purger::Pause pause;
+  if (const Visit visit; request.drain && visit.is_welcome() && purger::is_open()) {
+    purger::wait();
   }
   request.answer = in_force;
   request.answer.blocks = blocks_released;
   request.answer.bytes = bytes_released;
   request.answer.pending_bytes = purger::pending_bytes();
-}
-
-}  // namespace
-
-// The thread has a stack and a process id, but it calls the allocator as it ends.
-MakingRoom::MakingRoom(const void* caller) noexcept
-    : pause_(may_be_allocator(caller) ? purger::Pause::Thread::may_stay : purger::Pause::Thread::must_end) {
-  if (!may_be_allocator(caller)) {
-    Collect::call(true);
-  }
-}
-
-void* noted(void* block, std::size_t size) noexcept {
-  // The size that the block was given decides, as it will at its release.
-  if (block != nullptr && (is_started ? !large_bytes(block).empty() : size >= Settings{}.above_bytes)) {
-    LargeBlocks::add(block);
-  }
-  return block;
-}
-
-bool release_if_large(void* block, const void* caller) noexcept {
-  const Bytes bytes = doing == Doing::releasing ? Bytes() : large_bytes(block);
-  if (!bytes.empty()) {
-    LargeBlocks::remove(block);
-    release_block(bytes, caller);
-  }
-  return !bytes.empty();
-}
-
-void* reallocate(void* block, std::size_t size, const void* caller) noexcept {
-  const Bytes old = large_bytes(block);
-  if (!old.empty()) {
-    LargeBlocks::remove(block);
-    if (size < old.size() && is_large(old.size() - size)) {
-      return noted(shrink(old, size, caller), size);
-    }
-  }
-  void* const result = allocate(size, [=] { return Realloc::call(block, size); });
-  if (result == nullptr && size != 0 && !old.empty()) {
-    LargeBlocks::add(block);
-  }
-  return result;
-}
-
-int unmap(void* address, std::size_t size, const void* caller) noexcept {
-  if (size == request_length) {
-    answer(request_at(address));
-    return 0;
-  }
-  if (!is_started || doing == Doing::releasing) {
-    return Munmap::call(address, size);
-  }
-  make_way(address, size);
-  const Scope scope(Doing::releasing);
-  const bool defer = may_defer(scope, caller) && !may_unmap_for_allocator(caller);
-  if (defer) {
-    purger::await_first_call();
-  }
-  Bytes bytes{static_cast<std::byte*>(address), size};
-  if (is_large(size)) {
-    // A handler may have interrupted the allocator, which starting the thread would call.
-    bytes = release_mapping(bytes, defer && !may_be_in_signal_handler());
-  }
-  return Munmap::call(bytes.data(), bytes.size());
-}
-
-void make_way(const void* address, std::size_t size) noexcept {
-  if (doing == Doing::nothing && purger::was_used() && overlaps_annex(address, size)) {
-    const Scope scope(Doing::releasing);
-    const purger::Pause pause(purger::Pause::Thread::must_end);
-  }
+  request.answer.hindrance = latest_hindrance;
 }
 
 }  // namespace vmcost::preload

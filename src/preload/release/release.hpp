@@ -1,55 +1,54 @@
-// What the interposed calls do with anything that the fast path does not let pass. `caller` is their return address.
+// What the interposed calls do before they are passed on. Four rules decide it:
+//
+// 1. Only memory that is on its way to the kernel is touched. The allocator decides that, so the library acts on its
+//    `munmap` and `madvise`. glibc's cannot be interposed, but a block's header says whether `free` will unmap it.
+// 2. A request first works off as much pending memory as it asks for, and nothing waits where memory is short.
+// 3. The thread exists only while there is work, and whoever needs that work done does it. See memory/release_queue.hpp.
+// 4. Where the library cannot be sure, it stands aside. See visit.hpp.
+//
+// All these functions keep errno.
 #pragma once
 
-#include <cerrno>
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 
-#include "preload/release/purger.hpp"
-#include "preload/release/scope.hpp"
+#include "preload/release/control.hpp"
 
 namespace vmcost::preload {
 
-/// Pauses the queue, and gives up whatever the library holds that a failed request may need.
-class MakingRoom {
- public:
-  /// `caller` is null for a request that an allocator never makes.
-  explicit MakingRoom(const void* caller) noexcept;
+/// Smaller requests pass untouched. The thread purges many times faster than they can fault pages in.
+inline constexpr std::size_t small_request = std::size_t{256} << 10;
 
- private:
-  purger::Pause pause_;
-};
+// Relaxed: until the constructor has stored these, every release passes, which is never wrong.
+/// A release of this size is large.
+inline constinit std::atomic<std::size_t> large_from = SIZE_MAX;
+/// The same where the allocator is glibc's, and otherwise 0.
+inline constinit std::atomic<std::size_t> glibc_large_from = 0;
 
-/// Makes a request. If it fails, it is made once more, after all that is pending has been released.
-template <class Request, class Failed>
-auto with_retry(Request request, Failed failed, const void* caller = nullptr) noexcept {
-  const Scope scope(Doing::requesting);
-  const int error = errno;
-  const auto result = request();
-  if (!failed(result) || !scope.is_outermost() || !purger::was_used()) {
-    return result;
-  }
-  const MakingRoom room(caller);
-  errno = error;
-  return request();
-}
+/// Set while another allocator than glibc's is inside `free` or `realloc`. No thread can be started there, so what it
+/// gives back is only queued, and finish_free() must follow.
+inline constinit thread_local bool is_in_free = false;
+inline constinit thread_local bool has_queued_in_free = false;
+void finish_free() noexcept;
 
-/// Notes a new block, which may be null, if it is large. Returns it.
-void* noted(void* block, std::size_t size) noexcept;
+/// Takes the place of `free` for a large block of glibc's.
+void free_large(void* block) noexcept;
 
-/// with_retry() and noted(), for a request that returns a block.
-template <class Request>
-[[gnu::noinline]] void* allocate(std::size_t size, Request request) noexcept {
-  return noted(with_retry(request, [size](void* block) { return block == nullptr && size != 0; }), size);
-}
+/// Each empties the range that the call is about to give back, so that the call itself has nothing slow left to do.
+void before_munmap(void* address, std::size_t size) noexcept;
+void before_madvise(void* address, std::size_t size) noexcept;
+void before_glibc_shrinks(void* block, std::size_t size) noexcept;
 
-/// Releases a heap block if it is large. Otherwise it returns false, and the block is still the caller's.
-bool release_if_large(void* block, const void* caller) noexcept;
+void before_request(std::size_t size) noexcept;
 
-void* reallocate(void* block, std::size_t size, const void* caller) noexcept;
-
-int unmap(void* address, std::size_t size, const void* caller) noexcept;
+/// After a request has failed, gives back all that the library holds if that may have been the cause, and says so.
+bool make_room_for_mapping() noexcept;
+bool make_room_for_thread() noexcept;
 
 /// For a call that names addresses. If they are the annex's, the library moves out first.
 void make_way(const void* address, std::size_t size) noexcept;
+
+void answer(Request& request) noexcept;
 
 }  // namespace vmcost::preload

@@ -1,0 +1,103 @@
+#include "os/guest_thread.hpp"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <utility>
+
+#include "os/monotonic.hpp"
+#include "os/small_file.hpp"
+#include "os/uncancellable.hpp"
+
+namespace vmcost::detail {
+namespace {
+
+/// One cpu_set_t holds 1,024 CPUs; kernels are built for up to 8,192.
+using CpuSets = std::array<cpu_set_t, 8>;
+
+void move_to(pthread_t thread, std::span<const int> cpus) {
+  CpuSets set{};
+  for (const int cpu : cpus) {
+    CPU_SET_S(static_cast<std::size_t>(cpu), sizeof set, set.data());
+  }
+  pthread_setaffinity_np(thread, sizeof set, set.data());
+}
+
+void add_main_threads_cpus(pthread_t thread) {
+  CpuSets own{};
+  CpuSets both{};
+  if (sched_getaffinity(0, sizeof own, own.data()) == 0 && sched_getaffinity(getpid(), sizeof both, both.data()) == 0) {
+    CPU_OR_S(sizeof both, both.data(), both.data(), own.data());
+    if (CPU_EQUAL_S(sizeof both, both.data(), own.data()) == 0) {
+      pthread_setaffinity_np(thread, sizeof both, both.data());
+    }
+  }
+}
+
+/// Lower is better. SCHED_IDLE comes after every nice value.
+int rank_of(pid_t thread) {
+  const bool is_idle = (sched_getscheduler(thread) & ~SCHED_RESET_ON_FORK) == SCHED_IDLE;
+  return is_idle ? PRIO_MAX : getpriority(PRIO_PROCESS, static_cast<id_t>(thread));
+}
+
+}  // namespace
+
+// `prctl` could tell as well, but a filter may kill for that too.
+bool has_system_call_filter() noexcept { return number_after("/proc/thread-self/status", "Seccomp:") != 0; }
+
+bool is_fit_to_start_thread() noexcept { return rank_of(0) <= rank_of(getpid()); }
+
+bool GuestThread::start(const Plan& plan) noexcept {
+  const Uncancellable uncancellable;
+  body_ = plan.body;
+  argument_ = plan.argument;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  sigset_t signals;
+  sigfillset(&signals);
+  pthread_t thread{};
+  const bool started =
+      (plan.stack.empty() || pthread_attr_setstack(&attributes, plan.stack.data(), plan.stack.size()) == 0) &&
+      pthread_attr_setsigmask_np(&attributes, &signals) == 0 && plan.create(&thread, &attributes, run, this) == 0;
+  pthread_attr_destroy(&attributes);
+  if (!started) {
+    return false;
+  }
+  handle_ = thread;
+  const bool may_schedule = !has_system_call_filter();
+  if (const sched_param parameters{}; may_schedule && plan.is_batch) {
+    pthread_setschedparam(thread, SCHED_BATCH, &parameters);
+  }
+  if (!plan.cpus.empty()) {
+    move_to(thread, plan.cpus);
+  } else if (may_schedule) {
+    add_main_threads_cpus(thread);
+  }
+  // For another thread than the caller this writes to procfs, and needs no `prctl`.
+  pthread_setname_np(thread, plan.name);
+  return true;
+}
+
+void GuestThread::join() noexcept {
+  using namespace std::chrono_literals;
+  const Uncancellable uncancellable;
+  const std::optional<pthread_t> thread = std::exchange(handle_, std::nullopt);
+  // If ours was the last thread to end, it is the one that runs the destructors, and joining itself fails.
+  if (thread && pthread_join(*thread, nullptr) == 0) {
+    // The bound is for an id that has been given to a new thread, and for a debugger that keeps the old one.
+    for (int tries = 0; tries < 1000 && tgkill(getpid(), id_, 0) == 0; ++tries) {
+      sleep_until(monotonic_now() + 100us);
+    }
+  }
+}
+
+void* GuestThread::run(void* self) {
+  auto& thread = *static_cast<GuestThread*>(self);
+  thread.id_ = gettid();
+  return thread.body_(thread.argument_);
+}
+
+}  // namespace vmcost::detail
