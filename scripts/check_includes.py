@@ -20,6 +20,7 @@ BELOW: dict[str, list[str]] = {
     "preload/release": ["preload", "memory"],
     "support": ["memory", "sync", "preload/release"],
     "schema": ["support"],
+    "text": ["support"],
     "harness/api": ["schema"],
     "harness/instruments": ["harness/api"],
     "harness/program": ["harness/instruments", "text"],
