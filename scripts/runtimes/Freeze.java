@@ -1,12 +1,14 @@
 // Two threads each free 1 GiB outside the Java heap, while a third asks for safepoints. A fourth, the ticker, wakes
-// every 0.1 ms. The program prints the ticker's worst gap in nanoseconds while nothing is freed, the same from the frees
-// until 0.3 s after them, and the share of the memory that is back with the kernel a second after them.
+// every 0.1 ms. The figure is the ticker's worst gap from the frees until 0.3 s after them. The result says whether the
+// memory is back with the kernel a second after them. With the argument `buffers`, eight threads make and free buffers
+// of 64 MiB instead.
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 public final class Freeze {
@@ -66,7 +68,38 @@ public final class Freeze {
     }
   }
 
+  private static void useBuffers() throws Throwable {
+    MethodHandle allocate = unsafe("allocateMemory", long.class);
+    MethodHandle fill = unsafe("setMemory", long.class, long.class, byte.class);
+    MethodHandle read = unsafe("getByte", long.class);
+    MethodHandle free = unsafe("freeMemory", long.class);
+    AtomicLong sum = new AtomicLong();
+    Thread[] threads = new Thread[8];
+    for (int i = 0; i < threads.length; ++i) {
+      threads[i] = start(() -> {
+        for (byte round = 0; round < 4; ++round) {
+          long address = (long) allocate.invokeExact(SIZE / 16);
+          fill.invokeExact(address, SIZE / 16, round);
+          sum.addAndGet((byte) read.invokeExact(address + SIZE / 32));
+          free.invokeExact(address);
+        }
+      });
+    }
+    for (Thread thread : threads) {
+      thread.join();
+    }
+    System.out.println(sum);
+  }
+
   public static void main(String[] arguments) throws Throwable {
+    if (arguments.length > 0) {
+      useBuffers();
+    } else {
+      freeze();
+    }
+  }
+
+  private static void freeze() throws Throwable {
     MethodHandle allocate = unsafe("allocateMemory", long.class);
     MethodHandle fill = unsafe("setMemory", long.class, long.class, byte.class);
     MethodHandle free = unsafe("freeMemory", long.class);
@@ -91,13 +124,12 @@ public final class Freeze {
 
     watching = true;
     Thread.sleep(300);
-    long idleGap = worstGap;
     worstGap = 0;
     together.await();
     together.await();
     Thread.sleep(300);
     long gap = worstGap;
     Thread.sleep(700);
-    System.out.println(idleGap + " " + gap + " " + (before - resident()) / (2.0 * SIZE));
+    System.out.println("figure: " + gap + "\nreturned: " + (before - resident() > 1.8 * SIZE));
   }
 }

@@ -1,12 +1,14 @@
 """One thread deletes a buffer of 1 GiB. Another, the ticker, wakes every 0.1 ms.
 
-The program prints the ticker's worst gap in nanoseconds while nothing is freed, the same from the `del` until 0.3 s
-after it, and the share of the memory that is back with the kernel a second after it.
+The figure is the ticker's worst gap from the `del` until 0.3 s after it. The result says whether the memory is back
+with the kernel a second after it. With the argument `buffers`, eight threads make and drop buffers of 64 MiB instead.
 """
 
 import os
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 SIZE = 1 << 30
@@ -26,19 +28,27 @@ def resident() -> int:
     return int(Path("/proc/self/statm").read_text(encoding="ascii").split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
-def main() -> None:
+def use_buffer(value: int) -> int:
+    buffer = bytes([value]) * (64 << 20)
+    time.sleep(0.001)
+    return sum(buffer[::1 << 20])
+
+
+def freeze() -> None:
     buffer = b"x" * SIZE
     before = resident()
     threading.Thread(target=tick, daemon=True).start()
     time.sleep(0.3)
-    idle_gap = max(gaps)
     gaps.clear()
     del buffer
     time.sleep(0.3)
     gap = max(gaps)
     time.sleep(0.7)
-    print(idle_gap, gap, (before - resident()) / SIZE)
+    print(f"figure: {gap}\nreturned: {before - resident() > 0.9 * SIZE}")
 
 
 if __name__ == "__main__":
-    main()
+    if sys.argv[1:] == ["buffers"]:
+        print(sum(ThreadPoolExecutor(8).map(use_buffer, range(24))))
+    else:
+        freeze()

@@ -7,11 +7,11 @@ add_custom_target(calibration)
 add_dependencies(calibration vmcost_command)
 
 # What scripts/measure_preload.py times.
-add_executable(small-blocks EXCLUDE_FROM_ALL small_blocks.cpp)
-target_compile_features(small-blocks PRIVATE cxx_std_20)
-target_compile_options(small-blocks PRIVATE -O2)
-target_link_libraries(small-blocks PRIVATE Threads::Threads)
-add_dependencies(calibration small-blocks)
+add_executable(workloads EXCLUDE_FROM_ALL workloads.cpp)
+target_compile_options(workloads PRIVATE -O2 -fno-builtin $<$<CXX_COMPILER_ID:GNU>:-fno-allocation-dce>)
+target_link_libraries(workloads PRIVATE vmcost::vmcost)
+add_dependencies(workloads vmcost_preload)
+add_dependencies(calibration workloads)
 
 foreach(percent 0 5 10)
   math(EXPR steps "20 + ${percent} / 5")

@@ -1,7 +1,11 @@
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 #include <future>
 
 #include <gmock/gmock.h>
@@ -9,6 +13,7 @@
 #include "kit/refusal.hpp"
 #include "kit/residency.hpp"
 #include "memory/kernel_spy.hpp"
+#include "os/mmap_lock.hpp"
 #include "vmcost/error.hpp"
 #include "vmcost/memory/resource.hpp"
 
@@ -26,6 +31,8 @@ using test::mebibyte;
 
 class Deferred : public testing::Test {
  protected:
+  // A process that has never had a second thread gets none.
+  Deferred() { std::thread([] {}).join(); }
   ~Deferred() override { spy.let_go(); }
 
   /// Leaves the reclaimer stopped in the middle of a block.
@@ -67,7 +74,7 @@ TEST_F(Deferred, AnotherThreadPurgesAndThenUnmaps) {
   EXPECT_EQ(memory->held_bytes(), 0U);
 }
 
-TEST_F(Deferred, CallersPassUpToTheBoundAndWaitBeyondIt) {
+TEST_F(Deferred, CallersPassUpToTheBoundAndReleaseForThemselvesBeyondIt) {
   occupy(mebibyte);
   memory->acquire(mebibyte);
   auto third = std::async(std::launch::async, [&] { memory->acquire(mebibyte); });
@@ -79,7 +86,7 @@ TEST_F(Deferred, CallersPassUpToTheBoundAndWaitBeyondIt) {
   EXPECT_EQ(unmapped_sizes().size(), 3U);
 }
 
-TEST_F(Deferred, AnOversizedBlockIsAdmittedAloneAndThenHoldsOthersBack) {
+TEST_F(Deferred, AnOversizedBlockWaitsAlone) {
   occupy(5 * mebibyte);
   auto small = std::async(std::launch::async, [&] { memory->acquire(page_size()); });
   EXPECT_TRUE(stays_blocked(small));
@@ -96,14 +103,14 @@ TEST_F(Deferred, DrainWaitsForTheBlockInHand) {
   EXPECT_THAT(unmapped_sizes(), testing::ElementsAre(mebibyte));
 }
 
-TEST_F(Deferred, DestructionFinishesPendingWorkInOrder) {
+TEST_F(Deferred, DestructionFinishesPendingWork) {
   occupy(mebibyte);
   memory->acquire(mebibyte / 2);
   auto destroy = std::async(std::launch::async, [&] { memory.reset(); });
   EXPECT_TRUE(stays_blocked(destroy));
   spy.let_go();
   destroy.get();
-  EXPECT_THAT(unmapped_sizes(), testing::ElementsAre(mebibyte, mebibyte / 2));
+  EXPECT_THAT(unmapped_sizes(), testing::UnorderedElementsAre(mebibyte, mebibyte / 2));
 }
 
 TEST_F(Deferred, TheReclaimersFailureReachesDrainAndLosesNothing) {
@@ -114,7 +121,7 @@ TEST_F(Deferred, TheReclaimersFailureReachesDrainAndLosesNothing) {
 }
 
 TEST_F(Deferred, WaitingIsNoCancellationPoint) {
-  occupy(2 * mebibyte);
+  occupy(mebibyte);
   auto caller = std::async(std::launch::async, [&] {
     Buffer buffer = memory->acquire(mebibyte);
     pthread_cancel(pthread_self());
@@ -127,42 +134,79 @@ TEST_F(Deferred, WaitingIsNoCancellationPoint) {
   EXPECT_NO_THROW(caller.get());
 }
 
-TEST_F(Deferred, TheChildOfAForkLeavesAloneWhatReplacesABlockThatItDidNotInherit) {
-  if (!test::can_refuse()) {
-    GTEST_SKIP() << "an emulator ignores MADV_DONTFORK";
-  }
-  occupy(mebibyte);
-  Buffer buffer = memory->acquire(mebibyte);
-  std::byte* const address = buffer.data();
-  ASSERT_EQ(madvise(address, mebibyte, MADV_DONTFORK), 0);
-  buffer.release();
-  test::in_child([&] {
-    test::KernelSpy::leave();
-    ASSERT_EQ(mmap(address, mebibyte, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0), address);
-    *address = std::byte{1};
-    memory.reset();
-    EXPECT_EQ(*address, std::byte{1});
-  });
-}
-
-TEST_F(Deferred, TheChildOfAForkFinishesWhatItInherited) {
+TEST_F(Deferred, AForkFinishesWhatIsPendingAndBothSidesGoOn) {
   if (!test::can_refuse()) {
     GTEST_SKIP() << "an emulator cannot start a thread after forking a threaded process";
   }
-  occupy(mebibyte);
-  std::byte* queued = memory->acquire(mebibyte).data();
-  test::in_child([&] {
-    test::KernelSpy::leave();
-    memory.reset();
-    EXPECT_NE(msync(queued, page_size(), MS_ASYNC), 0);
-  });
-  test::in_child([&] {
-    test::KernelSpy::leave();
+  const auto goes_on = [&] {
+    EXPECT_EQ(memory->held_bytes(), 0U);
     memory->acquire(mebibyte);
     memory->drain();
     EXPECT_EQ(memory->held_bytes(), 0U);
+  };
+  spy.slow_down(20ms);
+  memory->acquire(mebibyte);
+  test::in_child([&] {
+    test::KernelSpy::leave();
+    goes_on();
   });
-  EXPECT_EQ(memory->held_bytes(), 2 * mebibyte);
+  goes_on();
+}
+
+// It could otherwise keep privileges that the program goes on to drop, or make `unshare` fail.
+TEST_F(Deferred, NoThreadIsLeftAfterADrain) {
+  memory->acquire(mebibyte);
+  memory->drain();
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string name;
+    std::ifstream(task.path() / "comm") >> name;
+    EXPECT_NE(name, "vmcost-reclaim");
+  }
+}
+
+TEST_F(Deferred, ANicedThreadReleasesForItself) {
+  if (getpriority(PRIO_PROCESS, 0) == 19) {
+    GTEST_SKIP() << "no thread can be less favoured than this one";
+  }
+  std::thread([&] {
+    setpriority(PRIO_PROCESS, 0, 19);
+    memory->acquire(mebibyte);
+    memory->drain();
+    EXPECT_THAT(spy.calls(), testing::Each(testing::Field(&Call::thread, std::this_thread::get_id())));
+  }).join();
+}
+
+TEST(DeferredResource, SurvivesAHardenedUnitAndOneThatRefusesThreads) {
+  std::thread([] {}).join();
+  for (const std::vector<test::Refusal>& refusals :
+       {std::vector<test::Refusal>{{SYS_sched_setscheduler, test::killed}, {SYS_sched_setaffinity, test::killed}},
+        std::vector<test::Refusal>{{SYS_clone3, EPERM}, {SYS_clone, EPERM}}}) {
+    test::with_refusals(refusals, [] {
+      MemoryResource memory({.source = Source::mmap, .strategy = Strategy::deferred});
+      std::byte* const address = memory.acquire(mebibyte).data();
+      memory.drain();
+      EXPECT_NE(msync(address, 1, MS_ASYNC), 0);
+    });
+  }
+}
+
+TEST(DeferredResource, RefusesCpusThatCannotBeHadWhenItIsMade) {
+  EXPECT_THROW(MemoryResource({.strategy = Strategy::deferred, .reclaimer_cpus = {16000}}), Unavailable);
+}
+
+TEST(DeferredResourceDeathTest, AProcessWithOneThreadNeverGetsASecond) {
+  if (!test::can_refuse()) {
+    GTEST_SKIP() << "an emulator cannot start this program again";
+  }
+  // This style starts the program afresh.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto release = [] {
+    const bool had_threads = detail::may_have_other_threads();
+    MemoryResource memory({.source = Source::mmap, .strategy = Strategy::deferred});
+    memory.acquire(mebibyte);
+    _exit(detail::may_have_other_threads() == had_threads ? 0 : 1);
+  };
+  EXPECT_EXIT(release(), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace

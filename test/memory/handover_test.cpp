@@ -44,7 +44,7 @@ class Handover : public testing::TestWithParam<Strategy> {
 };
 
 TEST_P(Handover, AHeapBlockIsPurgedInsideItsOwnPagesAndNotKept) {
-  auto* const block = static_cast<std::byte*>(std::malloc(size));
+  auto* const block = static_cast<std::byte*>(std::malloc(40 * mebibyte));
   const std::span<std::byte> pages = whole_pages({block, malloc_usable_size(block)});
   memory.release_heap_block(block);
   EXPECT_EQ(bytes_in(MADV_DONTNEED), pages.size());

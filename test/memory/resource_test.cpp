@@ -96,6 +96,15 @@ TEST(Resource, SmallRequestsGoUpstream) {
   EXPECT_NO_THROW(memory.deallocate(memory.allocate(1000), 1000));
 }
 
+TEST(Resource, ASmallRequestMeetsItsAlignment) {
+  MemoryResource memory;
+  for (const std::size_t alignment : {1U, 16U, 64U, 4096U}) {
+    void* const block = memory.allocate(24, alignment);
+    EXPECT_EQ(detail::address_of(block) % alignment, 0U);
+    memory.deallocate(block, 24, alignment);
+  }
+}
+
 TEST(Resource, RejectsInvalidCombinations) {
   const auto populating = [](auto change) {
     MemoryOptions options{.source = Source::mmap, .pretouch = Pretouch::map_populate};

@@ -60,7 +60,7 @@ TEST_F(Strategies, LazyAdvisesAndPoolMakesNoCall) {
 }
 
 TEST_F(Strategies, AHeapBlockIsPurgedOnlyInItsWholePages) {
-  Buffer buffer((5 * page_size()) + 100);
+  Buffer buffer((40 * mebibyte) + 100);
   const auto pages = whole_pages(buffer.bytes());
   buffer.release();
   std::size_t purged = 0;
@@ -70,6 +70,20 @@ TEST_F(Strategies, AHeapBlockIsPurgedOnlyInItsWholePages) {
     purged += made.bytes.size();
   }
   EXPECT_EQ(purged, pages.size());
+}
+
+TEST_F(Strategies, AHeapBlockThatTheAllocatorKeepsIsOnlyFreed) {
+  std::thread([] {}).join();
+  for (const Strategy strategy : {Strategy::purge_first, Strategy::deferred}) {
+    MemoryResource memory({.strategy = strategy});
+    // glibc maps the first block of a size, and keeps the later ones.
+    memory.acquire(3 * mebibyte);
+    memory.drain();
+    spy.forget();
+    memory.acquire(3 * mebibyte);
+    EXPECT_EQ(memory.held_bytes(), 0U);
+    EXPECT_THAT(spy.calls(), testing::IsEmpty());
+  }
 }
 
 TEST_F(Strategies, AFailedPurgeStillReleasesAndIsReported) {

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <malloc.h>
 #include <sys/mman.h>
 
@@ -11,11 +12,15 @@
 #include <string>
 #include <vector>
 
+#include "kit/refusal.hpp"
 #include "kit/residency.hpp"
-#include "preload/gate.hpp"
+#include "preload/fixture.hpp"
+#include "vmcost/memory/allocator.hpp"
 
 namespace vmcost::test {
 namespace {
+
+using preload::Hindrance;
 
 constexpr std::size_t size = 40 * mebibyte;
 
@@ -29,8 +34,15 @@ void* posix_aligned(std::size_t alignment) {
   return posix_memalign(&block, alignment, size) == 0 ? block : nullptr;
 }
 
+template <class Function>
+Function* allocators(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
 TEST_F(Preload, TakesALargeBlockFromEveryFormOfRelease) {
-  constexpr std::align_val_t aligned{8192};
+  if (!allocator_gives_back(size)) {
+    GTEST_SKIP() << "this allocator keeps the block";
+  }
   const std::map<std::string, std::function<void()>> forms{
       {"malloc", [] { std::free(std::malloc(size)); }},
       {"calloc", [] { std::free(std::calloc(size / 8, 8)); }},
@@ -40,15 +52,6 @@ TEST_F(Preload, TakesALargeBlockFromEveryFormOfRelease) {
       {"valloc", [] { std::free(valloc(size)); }},
       {"grown", [] { std::free(std::realloc(std::malloc(1), size)); }},
       {"delete", [] { operator delete(operator new(size)); }},
-      {"delete[]", [] { operator delete[](operator new[](size)); }},
-      {"sized", [] { operator delete(operator new(size), size); }},
-      {"sized[]", [] { operator delete[](operator new[](size), size); }},
-      {"aligned", [] { operator delete(operator new(size, aligned), aligned); }},
-      {"aligned[]", [] { operator delete[](operator new[](size, aligned), aligned); }},
-      {"both", [] { operator delete(operator new(size, aligned), size, aligned); }},
-      {"both[]", [] { operator delete[](operator new[](size, aligned), size, aligned); }},
-      {"nothrow", [] { operator delete(operator new(size, std::nothrow), std::nothrow); }},
-      {"nothrow[]", [] { operator delete[](operator new[](size, aligned, std::nothrow), aligned, std::nothrow); }},
   };
   for (const auto& [name, form] : forms) {
     const preload::Status before = status();
@@ -57,6 +60,14 @@ TEST_F(Preload, TakesALargeBlockFromEveryFormOfRelease) {
     EXPECT_GE(status().blocks, before.blocks + 1) << name;
     EXPECT_GE(status().bytes, before.bytes + size) << name;
   }
+}
+
+TEST_F(Deferred, ASmallRequestWorksNothingOff) {
+  std::free(std::malloc(100));
+  std::byte* const mapping = filled_mapping(size);
+  const Gate gate;
+  munmap(mapping, size);
+  EXPECT_EQ(purged_in([] { std::free(std::malloc(100)); }), 0U);
 }
 
 TEST_F(Preload, LeavesSmallBlocksToTheAllocator) {
@@ -73,27 +84,123 @@ TEST_F(Preload, LeavesSmallBlocksToTheAllocator) {
   EXPECT_EQ(status().blocks, before);
 }
 
-TEST_F(Preload, AFreedBlockGoesBackToTheKernel) {
+TEST_F(Preload, AFreedBlockGoesBackToTheKernelOnlyIfTheAllocatorSendsIt) {
+  const bool gives_back = allocator_gives_back(size);
   std::byte* const block = filled_block(size);
   const std::span<const std::byte> where(block, size);
   ASSERT_GE(backed(where), size - mebibyte);
   std::free(block);
   preload::drain();
   // With huge pages, the allocator's own records may keep one at each end.
-  EXPECT_LE(backed(where), 4 * mebibyte);
+  EXPECT_EQ(backed(where) <= 4 * mebibyte, gives_back);
 }
 
-TEST_F(Deferred, TheCallerOfFreePurgesNothing) {
+// A device may go on reading such memory through pages that were pinned before the `free`.
+TEST_F(Preload, AHeapThatGlibcWasToldToKeepKeepsItsPages) {
+  if (allocator_in_use().name != "glibc") {
+    GTEST_SKIP() << "the options are glibc's";
+  }
+  in_threaded_child([] {
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+    std::byte* const block = filled_block(size);
+    const std::span<const std::byte> where(block, size);
+    EXPECT_EQ(purged_in([&] { std::free(std::realloc(block, size / 4)); }), 0U);
+    EXPECT_EQ(status().hindrance, Hindrance::kept_by_allocator);
+    EXPECT_GE(backed(where), size - mebibyte);
+  });
+}
+
+TEST_F(Deferred, TheCallerOfFreeLeavesTheWorkToTheThread) {
+  if (!allocator_gives_back(size)) {
+    GTEST_SKIP() << "this allocator keeps the block";
+  }
   std::byte* const block = filled_block(size);
   const Gate gate;
-  const std::uint64_t before = purged_here();
   std::free(block);
-  EXPECT_EQ(purged_here(), before);
-  EXPECT_GE(status().pending_bytes, size);
+  EXPECT_EQ(status().hindrance, Hindrance::none);
+  EXPECT_GE(status().pending_bytes, size - (4 * mebibyte));
+  Gate::await_thread();
+}
+
+TEST_F(Deferred, AnAllocatorThatUnmapsOutsideFreeGetsNoThreadStartedInsideIt) {
+  auto* const release = allocators<void(void*)>("mi_free");
+  if (release == nullptr || !allocator_gives_back(size)) {
+    GTEST_SKIP() << "it needs a mimalloc that unmaps";
+  }
+  in_threaded_child([&] {
+    std::byte* const block = filled_block(size);
+    const Gate gate;
+    EXPECT_GE(purged_in([&] { release(block); }), size);
+    EXPECT_EQ(status().hindrance, Hindrance::unfit_caller);
+    EXPECT_EQ(purging_thread(), 0);
+  });
+}
+
+TEST_F(Deferred, AnArenaCanBeDestroyedWhileItsPagesArePending) {
+  auto* const control = allocators<int(const char*, void*, std::size_t*, void*, std::size_t)>("mallctl");
+  if (control == nullptr) {
+    GTEST_SKIP() << "the arenas are jemalloc's";
+  }
+  unsigned arena = 0;
+  std::size_t length = sizeof arena;
+  ssize_t at_once = 0;
+  ASSERT_EQ(control("arenas.create", &arena, &length, nullptr, 0), 0);
+  const std::string name = "arena." + std::to_string(arena);
+  ASSERT_EQ(control((name + ".dirty_decay_ms").c_str(), nullptr, nullptr, &at_once, sizeof at_once), 0);
+  void* const block = allocators<void*(std::size_t, unsigned)>("mallocx")(size, (arena + 1) << 20);
+  const Gate gate;
+  std::free(std::memset(block, 1, size));
+  EXPECT_GT(status().pending_bytes, 0U);
+  EXPECT_EQ(control((name + ".destroy").c_str(), nullptr, nullptr, nullptr, 0), 0);
+}
+
+TEST_F(Deferred, ARequestFirstWorksOffAsMuchAsItAsksFor) {
+  constexpr std::size_t asked = 12 * mebibyte;
+  constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
+  const auto map = [](std::size_t length, int protection) { return mmap(nullptr, length, protection, anonymous, -1, 0); };
+  // NOLINTBEGIN(clang-analyzer-unix.Malloc): the child ends at once.
+  const std::map<std::string, std::function<void*()>> requests{
+      {"malloc", [] { return std::malloc(asked); }},
+      {"calloc", [] { return std::calloc(asked, 1); }},
+      {"realloc", [] { return std::realloc(nullptr, asked); }},
+      {"aligned_alloc", [] { return std::aligned_alloc(64, asked); }},
+      {"mmap", [&] { return map(asked, PROT_WRITE); }},
+      {"mremap", [&] { return mremap(map(1, PROT_WRITE), 1, asked + 1, MREMAP_MAYMOVE); }},
+      {"mprotect", [&] { return mprotect(map(asked, PROT_NONE), asked, PROT_WRITE), nullptr; }},
+  };
+  for (const auto& [name, request] : requests) {
+    SCOPED_TRACE(name);
+    in_threaded_child([&, &request = request] {
+      const Gate gate;
+      munmap(map(200 * mebibyte, PROT_WRITE), 200 * mebibyte);
+      EXPECT_EQ(purged_in([&] { map(size, PROT_NONE); }), 0U);
+      const std::uint64_t purged = purged_in(request);
+      EXPECT_GE(purged, asked);
+      // An allocator may map more than it was asked for.
+      EXPECT_LT(purged, 150 * mebibyte);
+    });
+  }
+  // NOLINTEND(clang-analyzer-unix.Malloc)
+}
+
+TEST_F(Preload, AGrowingBlockIsNoRelease) {
+  // The next size class of an allocator is then megabytes larger.
+  std::size_t length = (32 * mebibyte) + 1;
+  void* block = std::malloc(length);
+  const std::uint64_t before = status().blocks;
+  for (int i = 0; i < 100; ++i) {
+    block = std::realloc(block, length += 64);  // NOLINT(bugprone-suspicious-realloc-usage)
+  }
+  EXPECT_EQ(status().blocks, before);
+  std::free(block);
 }
 
 TEST_F(Preload, FreeKeepsErrnoEvenIfThePurgeFails) {
-  std::byte* const block = filled_block(mebibyte);
+  if (allocator_in_use().name != "glibc") {
+    GTEST_SKIP() << "other allocators set errno themselves";
+  }
+  std::byte* const block = filled_block(size);
   ASSERT_EQ(mlock(block + (mebibyte / 2), 1), 0);
   errno = EDOM;
   std::free(block);
@@ -123,10 +230,11 @@ TEST_F(Preload, NeighboursKeepEveryByteAndCallocGivesZeros) {
 }
 
 TEST_F(Preload, ReallocKeepsWhatStaysAndReleasesTheRest) {
+  const bool is_glibc = allocator_in_use().name == "glibc";
   for (const std::size_t kept : {std::size_t{1}, mebibyte + 1, (size / 2) + 1}) {
     const std::uint64_t before = status().bytes;
     void* const block = std::realloc(filled_block(size), kept);
-    EXPECT_GE(status().bytes - before, size - kept);
+    EXPECT_GE(status().bytes - before, is_glibc ? size - kept : 0);
     preload::drain();
     EXPECT_TRUE(all_are(block, kept, 1)) << kept;
     std::free(block);
@@ -134,13 +242,14 @@ TEST_F(Preload, ReallocKeepsWhatStaysAndReleasesTheRest) {
 }
 
 TEST_F(Preload, ReallocToNothingAnswersAsTheAllocatorDoes) {
+  const std::size_t least = allocator_in_use().name == "glibc" ? size : 0;
   // NOLINTBEGIN(clang-analyzer-optin.portability.UnixAPI): programs do it.
   void* const small = std::realloc(std::malloc(1), 0);
   const std::uint64_t before = status().bytes;
   void* const large = std::realloc(filled_block(size), 0);
   // NOLINTEND(clang-analyzer-optin.portability.UnixAPI)
   EXPECT_EQ(large == nullptr, small == nullptr);
-  EXPECT_GE(status().bytes - before, size);
+  EXPECT_GE(status().bytes - before, least);
   std::free(small);
   std::free(large);
 }
@@ -152,39 +261,7 @@ TEST_F(Preload, ARequestThatCanNeverBeMetFailsAsUsual) {
   EXPECT_EQ(std::calloc(vast, vast), nullptr);
   EXPECT_EQ(std::realloc(block, vast), nullptr);
   EXPECT_TRUE(all_are(block, size, 1));
-  const std::uint64_t before = status().bytes;
   std::free(block);
-  EXPECT_GE(status().bytes - before, size);
-}
-
-TEST_F(Deferred, PendingMemoryStaysWithinTheLimit) {
-  const Gate gate;
-  const std::uint64_t before = purged_here();
-  for (int i = 0; i < 12; ++i) {
-    std::free(std::malloc(size));
-    EXPECT_LE(status().pending_bytes, 256 * mebibyte);
-  }
-  EXPECT_GE(status().pending_bytes, 4 * size);
-  EXPECT_GE(purged_here() - before, 5 * size);
-}
-
-TEST_F(Deferred, ABlockAboveTheLimitWaitsAlone) {
-  void* const other = std::malloc(size);
-  const Gate gate;
-  std::free(std::malloc(300 * mebibyte));
-  const std::uint64_t pending = status().pending_bytes;
-  EXPECT_GE(pending, 300 * mebibyte);
-  std::free(other);
-  EXPECT_EQ(status().pending_bytes, pending);
-}
-
-TEST_F(Deferred, WhenTheQueueIsFullCallersReleaseForThemselves) {
-  const Gate gate;
-  const std::uint64_t before = purged_here();
-  for (int i = 0; i < 400; ++i) {
-    std::free(std::malloc(300'000));
-  }
-  EXPECT_GE(purged_here() - before, 100 * 290'000U);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Whole programs under the preload, from their start to their end.
 #include <dlfcn.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
@@ -9,7 +10,9 @@
 
 #include <gmock/gmock.h>
 
-#include "preload/gate.hpp"
+#include "kit/refusal.hpp"
+#include "preload/fixture.hpp"
+#include "vmcost/memory/allocator.hpp"
 
 namespace vmcost::test {
 namespace {
@@ -44,6 +47,40 @@ TEST_F(Preload, ACProgramGetsNoCppRuntimeAndItsPluginKeepsItsOwn) {
   EXPECT_EQ(lifetime("plugin '" PLUGIN "'", "LD_PRELOAD='" PRELOAD "'"), "before main after [0]");
 }
 
+// glibc would take its locks from then on, and a `fork` in a signal handler could hang.
+TEST_F(Preload, AProcessWithOneThreadNeverGetsASecond) {
+  EXPECT_EQ(lifetime("threads", "ONE_THREAD=1"), "before direct the process had never had a second thread after [0]");
+}
+
+TEST_F(Preload, WhatAnAllocatorsOptionsKeepIsKept) {
+  const std::string name = allocator_in_use().name;
+  if (name != "glibc" && name != "jemalloc") {
+    GTEST_SKIP() << "this allocator has no such option";
+  }
+  EXPECT_EQ(lifetime("fate"), "before main gone after [0]");
+  EXPECT_EQ(lifetime("fate",
+                     "MALLOC_CONF=dirty_decay_ms:-1 "
+                     "GLIBC_TUNABLES=glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=0x40000000"),
+            "before main kept after [0]");
+}
+
+TEST_F(Preload, SurvivesAHardenedUnit) {
+  with_refusals({{SYS_sched_setscheduler, killed}, {SYS_sched_setaffinity, killed}, {SYS_prctl, killed}}, [] {
+    // The filter is inherited, so the library stays in force.
+    EXPECT_EQ(lifetime("return"), "before main after [0]");
+  });
+}
+
+TEST_F(Preload, MemoryIsReleasedWhicheverCallAnInheritedFilterRefuses) {
+  for (const Refusal& refusal : {refused_advice(MADV_DONTNEED, EPERM), refused_advice(MADV_FREE, EPERM),
+                                 Refusal{SYS_mremap, EPERM}, Refusal{SYS_msync, ENOSYS}}) {
+    SCOPED_TRACE(refusal.syscall);
+    with_refusals({refusal}, [] {
+      EXPECT_THAT(lifetime("fate", "LD_PRELOAD='" PRELOAD "'"), EndsWith(" gone after [0]"));
+    });
+  }
+}
+
 TEST_F(Preload, ReadsItsSettings) {
   EXPECT_EQ(lifetime("settings", "VMCOST_RELEASE= VMCOST_RELEASE_ABOVE=1m VMCOST_RELEASE_LIMIT=2GiB"),
             "before main 1048576 2147483648 after [0]");
@@ -71,14 +108,13 @@ TEST_F(Preload, ABadSettingGivesOneLineAndTheProgramRunsOn) {
 }
 
 TEST_F(Preload, ExportsOnlyWhatItInterposesAndNeedsOnlyTheCLibrary) {
-  // Every name must be one that the C or the C++ runtime defines too.
+  // Every name must be one that the C library defines too. It has `mseal` only from 2.42.
   std::istringstream names(output_of("nm --dynamic --defined-only --format=just-symbols '" PRELOAD "'"));
   int count = 0;
   for (std::string name; names >> name && name != "[0]"; ++count) {
-    EXPECT_THAT(name, testing::MatchesRegex("_Z(nw|na|dl|da).*|[a-z_]+(64)?"));
-    EXPECT_NE(dlsym(dlopen("libstdc++.so.6", RTLD_LAZY), name.c_str()), nullptr) << name;
+    EXPECT_TRUE(name == "mseal" || dlsym(dlopen("libc.so.6", RTLD_LAZY), name.c_str()) != nullptr) << name;
   }
-  EXPECT_EQ(count, 39);
+  EXPECT_EQ(count, 23);
   EXPECT_EQ(output_of("objdump -p '" PRELOAD "' | awk '/NEEDED/ && !/ld-linux/ { print $2 }'"), "libc.so.6\n[0]");
 }
 

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,7 +12,7 @@
 #include "kit/refusal.hpp"
 #include "kit/residency.hpp"
 #include "kit/scratch_dir.hpp"
-#include "preload/gate.hpp"
+#include "preload/fixture.hpp"
 
 namespace vmcost::test {
 namespace {
@@ -43,7 +42,7 @@ std::set<std::byte*> mapping_starts() {
 
 TEST_F(Preload, UnmappedRangesAreFreeAtOnceAndWhatFillsThemIsSafe) {
   // In a new process, so that the thread and its stack are made meanwhile.
-  in_child([] {
+  in_threaded_child([] {
     std::byte* const first = filled_mapping(size);
     std::byte* const second = filled_mapping(size);
     {
@@ -59,15 +58,55 @@ TEST_F(Preload, UnmappedRangesAreFreeAtOnceAndWhatFillsThemIsSafe) {
   });
 }
 
-TEST_F(Deferred, TheCallerOfMunmapPurgesAtMostAPage) {
+TEST_F(Deferred, TheCallerOfMunmapLeavesTheWorkToTheThread) {
   std::byte* const mapping = filled_mapping(size);
   const Gate gate;
-  const std::uint64_t before = purged_here();
-  errno = EDOM;
-  ASSERT_EQ(munmap(mapping, size), 0);
-  EXPECT_EQ(errno, EDOM);
-  EXPECT_LE(purged_here() - before, page_size());
-  EXPECT_GE(status().pending_bytes, size - (2 * page_size()));
+  EXPECT_LE(purged_in([&] {
+              errno = EDOM;
+              ASSERT_EQ(munmap(mapping, size), 0);
+              EXPECT_EQ(errno, EDOM);
+            }),
+            4 * mebibyte);
+  EXPECT_GE(status().pending_bytes, size - (4 * mebibyte));
+  Gate::await_thread();
+}
+
+TEST_F(Preload, AnEmptyReservationTakesFewCallsWhateverItsSize) {
+  constexpr std::size_t vast = std::size_t{256} << 30;
+  void* const reserved = mmap(nullptr, vast, PROT_NONE, anonymous | MAP_NORESERVE, -1, 0);
+  if (reserved == MAP_FAILED) {
+    GTEST_SKIP() << "there is no room for the reservation";
+  }
+  ASSERT_EQ(mprotect(reserved, 1, read_write), 0);
+  std::memset(reserved, 1, 1);
+  const std::uint64_t before = purged_here().calls;
+  ASSERT_EQ(munmap(reserved, vast), 0);
+  // Twenty, and as many again whenever the thread is preempted. Fixed steps would take over 100,000.
+  EXPECT_LT(purged_here().calls - before, 5000U);
+  EXPECT_EQ(status().pending_bytes, 0U);
+}
+
+// The range can be filled again without a call, so its old pages would add to the peak.
+TEST_F(Preload, AProgramsOwnPurgeIsDoneWhenItReturns) {
+  std::byte* const mapping = filled_mapping(size);
+  const Gate gate;
+  ASSERT_EQ(madvise(mapping, size, MADV_DONTNEED), 0);
+  EXPECT_EQ(status().pending_bytes, 0U);
+  EXPECT_TRUE(holds(mapping, size, 0));
+  munmap(mapping, size);
+}
+
+TEST_F(Deferred, PendingMemoryStaysWithinTheLimitAndALargerBlockWaitsAlone) {
+  const auto map = [](std::size_t length) { return mmap(nullptr, length, read_write, anonymous, -1, 0); };
+  void* const larger = map(300 * mebibyte);
+  void* const other = map(size);
+  const Gate gate;
+  munmap(larger, 300 * mebibyte);
+  const std::uint64_t pending = status().pending_bytes;
+  EXPECT_GT(pending, status().settings.limit_bytes);
+  EXPECT_GE(purged_in([&] { munmap(other, size); }), size);
+  EXPECT_EQ(status().hindrance, preload::Hindrance::short_of_memory);
+  EXPECT_EQ(status().pending_bytes, pending);
 }
 
 TEST_F(Preload, APartialUnmapLeavesBothEnds) {
@@ -107,16 +146,6 @@ TEST_F(Preload, ABadMunmapFailsAsTheKernelSaysAndHarmsNothing) {
   munmap(mapping, size);
 }
 
-TEST_F(Preload, AnUnmapThatASandboxRefusesHarmsNothing) {
-  with_refusals({{SYS_munmap, EPERM}}, [] {
-    std::byte* const mapping = filled_mapping(size);
-    EXPECT_EQ(munmap(mapping, size), -1);
-    EXPECT_EQ(errno, EPERM);
-    preload::drain();
-    EXPECT_TRUE(holds(mapping, size, 1));
-  });
-}
-
 TEST_F(Preload, WhatWasWrittenToAFileStaysAndTheFileIsLetGo) {
   constexpr std::size_t length = 4 * mebibyte;
   const ScratchDir folder;
@@ -126,9 +155,7 @@ TEST_F(Preload, WhatWasWrittenToAFileStaysAndTheFileIsLetGo) {
   for (const int file : {on_disk, in_memory}) {
     ASSERT_EQ(ftruncate(file, length), 0);
     void* const mapping = std::memset(mmap(nullptr, length, read_write, MAP_SHARED, file, 0), 'x', length);
-    const std::uint64_t before = purged_here();
-    ASSERT_EQ(munmap(mapping, length), 0);
-    EXPECT_GE(purged_here() - before, length - page_size());
+    EXPECT_GE(purged_in([&] { ASSERT_EQ(munmap(mapping, length), 0); }), length);
     std::string contents(length, ' ');
     ASSERT_EQ(pread(file, contents.data(), length, 0), static_cast<ssize_t>(length));
     EXPECT_EQ(contents.find_first_not_of('x'), std::string::npos);
@@ -158,9 +185,7 @@ TEST_F(Preload, LockedMemoryIsUnmapped) {
 }
 
 TEST_F(Deferred, AProgramThatWantsTheAddressesOfPendingMemoryGetsThem) {
-  in_child([] {
-    // This makes the library give up the stack that it had in the parent.
-    unshare(0);
+  in_threaded_child([] {
     std::byte* const mapping = filled_mapping(size);
     const std::set<std::byte*> before = mapping_starts();
     std::set<std::byte*> added;
@@ -175,7 +200,7 @@ TEST_F(Deferred, AProgramThatWantsTheAddressesOfPendingMemoryGetsThem) {
     for (std::byte* const start : added) {
       EXPECT_TRUE(claim(start, page_size(), 2));
     }
-    std::free(filled_block(size));
+    munmap(filled_mapping(size), size);
     preload::drain();
     for (std::byte* const start : added) {
       EXPECT_TRUE(holds(start, page_size(), 2));

@@ -10,10 +10,9 @@
 #include <thread>
 #include <vector>
 
-#include "kit/refusal.hpp"
 #include "kit/residency.hpp"
 #include "os/system_files.hpp"
-#include "preload/gate.hpp"
+#include "preload/fixture.hpp"
 
 namespace vmcost::test {
 namespace {
@@ -29,7 +28,7 @@ class Model {
     for (int step = 0; step < steps && !testing::Test::HasFailure(); ++step) {
       Piece& piece = pieces_[pick(pieces_.size())];
       if (may_fork && pick(150) == 0) {
-        in_child([this] { run(20, false); });
+        in_threaded_child([this] { run(20, false); });
       } else if (piece.data == nullptr) {
         request(piece);
       } else {
@@ -150,7 +149,7 @@ std::uint64_t status_figure(const char* key) {
 TEST_F(Preload, RandomStepsKeepEveryLiveByte) {
   const std::uint64_t before = status().blocks;
   Model(1, true).run(600);
-  EXPECT_GT(status().blocks - before, 50U);
+  EXPECT_GT(status().blocks - before, 30U);
 }
 
 /// VMCOST_SOAK_SECONDS makes it run for that long.

@@ -1,7 +1,10 @@
 // The purging thread beside limits, sandboxes, forks, signals and cancellation.
-#include <dlfcn.h>
+#include <fcntl.h>
+#include <linux/capability.h>
+#include <linux/userfaultfd.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -9,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <functional>
 #include <map>
@@ -18,12 +23,17 @@
 #include "kit/processes.hpp"
 #include "kit/refusal.hpp"
 #include "kit/residency.hpp"
+#include "kit/scratch_dir.hpp"
 #include "os/address_space.hpp"
 #include "os/system_files.hpp"
-#include "preload/gate.hpp"
+#include "preload/fixture.hpp"
+
+extern "C" int capset(void* header, void* data) noexcept;
 
 namespace vmcost::test {
 namespace {
+
+using preload::Hindrance;
 
 constexpr std::size_t size = 40 * mebibyte;
 
@@ -31,11 +41,17 @@ void* map(std::size_t length) {
   return mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
-void leave_room_for(std::size_t bytes, int resource = RLIMIT_AS) {
+void leave_room_for(std::size_t bytes, int resource) {
   const auto used = detail::keyed_number(detail::SystemFiles().text("/proc/self/status").value_or(""),
                                          resource == RLIMIT_AS ? "VmSize" : "VmData");
   const rlimit limit{used.value_or(0) + bytes, RLIM_INFINITY};
   ASSERT_EQ(setrlimit(resource, &limit), 0);
+}
+
+/// Inside a Gate.
+Hindrance unmap_new(std::size_t length = size) {
+  EXPECT_EQ(munmap(map(length), length), 0);
+  return status().hindrance;
 }
 
 bool start_thread_with_stack(std::size_t length) {
@@ -46,109 +62,174 @@ bool start_thread_with_stack(std::size_t length) {
   return pthread_create(&thread, &attributes, [](void* nothing) { return nothing; }, nullptr) == 0;
 }
 
+// The thread holds a piece until the request waits for it, which it does only after it has failed.
 TEST_F(Deferred, ARequestThatFailsWaitsForWhatIsPendingAndTriesAgain) {
-  constexpr std::size_t most = 1024 * mebibyte;
-  // NOLINTBEGIN(clang-analyzer-unix.Malloc,clang-analyzer-cplusplus.NewDeleteLeaks): the child ends at once.
+  constexpr std::size_t most = 512 * mebibyte;
+  void* const reserved = mmap(nullptr, most, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // NOLINTBEGIN(clang-analyzer-unix.Malloc): the child ends at once.
   const std::map<std::string, std::function<bool()>> requests{
       {"malloc", [] { return std::malloc(most) != nullptr; }},
       {"calloc", [] { return std::calloc(most, 1) != nullptr; }},
       {"realloc", [] { return std::realloc(std::malloc(1), most) != nullptr; }},
       {"aligned_alloc", [] { return std::aligned_alloc(4096, most) != nullptr; }},
-      {"new", [] { return operator new(most, std::nothrow) != nullptr; }},
       {"mmap", [] { return map(most) != MAP_FAILED; }},
       {"mremap", [] { return mremap(map(1), 1, most, MREMAP_MAYMOVE) != MAP_FAILED; }},
+      {"mprotect", [&] { return mprotect(reserved, most, PROT_READ | PROT_WRITE) == 0; }},
       {"pthread_create", [] { return start_thread_with_stack(most); }},
   };
-  // NOLINTEND(clang-analyzer-unix.Malloc,clang-analyzer-cplusplus.NewDeleteLeaks)
+  // NOLINTEND(clang-analyzer-unix.Malloc)
   for (const auto& [name, request] : requests) {
     SCOPED_TRACE(name);
-    in_child([&request = request] {
-      const Gate gate(Gate::once_this_thread_sleeps);
-      ASSERT_EQ(munmap(map(most), most), 0);
-      leave_room_for(status().pending_bytes != 0 ? most / 2 : most * 3 / 2);
+    in_threaded_child([&request = request] {
+      const Gate gate(Gate::once_this_thread_waits);
+      ASSERT_EQ(unmap_new(most), Hindrance::none);
+      Gate::await_thread();
+      leave_room_for(most / 2, RLIMIT_DATA);
+      ASSERT_GT(status().pending_bytes, most * 3 / 4);
       EXPECT_TRUE(request());
+      EXPECT_EQ(status().pending_bytes, 0U);
+    });
+  }
+  munmap(reserved, most);
+}
+
+TEST_F(Deferred, ARoutineFailureWaitsForNothing) {
+  std::byte* const hemmed_in = filled_mapping(mebibyte);
+  const Gate gate;
+  unmap_new();
+  Gate::await_thread();
+  EXPECT_EQ(mremap(hemmed_in, page_size(), mebibyte, 0), MAP_FAILED);
+  EXPECT_NE(mlock(nullptr, 1), 0);
+  EXPECT_EQ(map(std::size_t{1} << 60), MAP_FAILED);
+  EXPECT_GT(status().pending_bytes, 0U);
+}
+
+TEST_F(Deferred, NothingWaitsUnderALimitOnAddressesOrData) {
+  for (const int resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    in_threaded_child([&] {
+      leave_room_for(1024 * mebibyte, resource);
+      const Gate gate;
+      EXPECT_EQ(unmap_new(), Hindrance::short_of_memory);
+      EXPECT_EQ(status().pending_bytes, 0U);
     });
   }
 }
 
-TEST_F(Deferred, AFreedBlockCanBeHadAgainUnderALimit) {
-  in_child([] {
-    constexpr std::size_t most = 1024 * mebibyte;
-    leave_room_for(most * 7 / 4);
-    const Gate gate(Gate::once_this_thread_sleeps);
-    for (int i = 0; i < 4; ++i) {
-      void* const block = std::malloc(most);
-      EXPECT_NE(block, nullptr) << i;
-      std::free(block);
+TEST_F(Deferred, NothingWaitsWhereTheMachineOrACgroupIsShortOfMemory) {
+  using Files = std::map<std::string, std::string>;
+  const auto hindrance_with = [](const Files& files) {
+    const ScratchDir root;
+    for (const auto& [name, text] : files) {
+      root.write(name, text + "\n");
     }
-  });
-}
-
-TEST_F(Deferred, AReservationCanBeCommittedWithMemoryThatWasFreed) {
-  in_child([] {
-    constexpr std::size_t most = 1024 * mebibyte;
-    void* const reserved = mmap(nullptr, most, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    leave_room_for(most * 3 / 2, RLIMIT_DATA);
-    const Gate gate(Gate::once_this_thread_sleeps);
-    ASSERT_EQ(munmap(map(most), most), 0);
-    EXPECT_EQ(mprotect(reserved, most, PROT_READ | PROT_WRITE), 0);
-  });
-}
-
-TEST_F(Deferred, TheAddressesOfAFreedBlockCanBeMappedUnderALimit) {
-  const auto version = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "mi_version"));
-  if (dlsym(RTLD_DEFAULT, "mallctl") != nullptr || dlsym(RTLD_DEFAULT, "tc_malloc") != nullptr ||
-      (version != nullptr && version() >= 210)) {
-    GTEST_SKIP() << "this allocator keeps a block's addresses, also without the preload";
+    preload::drain();
+    const Gate gate;
+    overlay_files(root.path().c_str());
+    const Hindrance hindrance = unmap_new();
+    overlay_files(nullptr);
+    return hindrance;
+  };
+  const auto version2 = [](const std::string& limit, const std::string& used, const std::string& cache) {
+    return Files{{"proc/self/cgroup", "0::/pod/box"},
+                 {"sys/fs/cgroup/pod/box/memory.max", "max"},
+                 {"sys/fs/cgroup/pod/" + limit, "1000000000"},
+                 {"sys/fs/cgroup/pod/memory.current", used},
+                 {"sys/fs/cgroup/pod/memory.stat", "anon 1\ninactive_file " + cache}};
+  };
+  EXPECT_EQ(hindrance_with(version2("memory.max", "900000000", "0")), Hindrance::none);
+  EXPECT_EQ(hindrance_with(version2("memory.max", "990000000", "500000000")), Hindrance::none);
+  for (const Files& files : {version2("memory.max", "990000000", "0"), version2("memory.high", "990000000", "0"),
+                             Files{{"proc/self/cgroup", "4:memory:/outside/the/mount"},
+                                   {"sys/fs/cgroup/memory/memory.limit_in_bytes", "1000000000"},
+                                   {"sys/fs/cgroup/memory/memory.usage_in_bytes", "990000000"},
+                                   {"sys/fs/cgroup/memory/memory.stat", "total_inactive_file 0"}},
+                             Files{{"proc/meminfo", "MemAvailable:   10000 kB"}},
+                             Files{{"proc/sys/vm/overcommit_memory", "2"}}}) {
+    EXPECT_EQ(hindrance_with(files), Hindrance::short_of_memory) << files.rbegin()->first;
   }
-  in_child([] {
-    constexpr std::size_t most = 1024 * mebibyte;
-    leave_room_for(most * 7 / 4);
-    void* const volatile block = std::malloc(most);
-    EXPECT_NE(block, nullptr);
-    std::free(block);
-    EXPECT_NE(map(most), MAP_FAILED);
-  });
 }
 
-TEST_F(Deferred, TheThreadMakesWayForAFailedRequestAForkAndAChangeOfPrivileges) {
-  const std::map<std::string, std::function<void()>> events{
-      {"a failed request", [] { EXPECT_EQ(map(std::size_t{1} << 60), MAP_FAILED); }},
-      {"a fork", [] { in_child([] {}); }},
-      {"keeping capabilities", [] { EXPECT_EQ(prctl(PR_SET_KEEPCAPS, 1L, 0L, 0L, 0L), 0); }},
-      {"entering a sandbox", [] { EXPECT_EQ(prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L), 0); }},
+TEST_F(Deferred, TheThreadIsGoneBeforeAForkAndAChangeOfPrivileges) {
+  __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
+  std::array<__user_cap_data_struct, 2> none{};
+  const std::map<std::string, std::function<long()>> events{
+      {"fork", [] { return in_child([] { EXPECT_EQ(status().pending_bytes, 0U); }), 0; }},
+      {"prctl", [] { return prctl(PR_SET_KEEPCAPS, 1L, 0L, 0L, 0L); }},
+      {"capset", [&] { return capset(&header, none.data()); }},
+      {"capset by number", [&] { return syscall(SYS_capset, &header, none.data()); }},
+      {"unshare", [] { return unshare(CLONE_FS); }},
   };
   for (const auto& [name, event] : events) {
     SCOPED_TRACE(name);
-    in_child([&event = event] {
-      std::free(filled_block(size));
-      event();
+    in_threaded_child([&event = event] {
+      const Gate gate(Gate::once_this_thread_waits);
+      unmap_new();
+      Gate::await_thread();
+      // The caller does not wait for the thread to get round to the work.
+      EXPECT_GT(purged_in([&] { EXPECT_EQ(event(), 0); }), size / 2);
       EXPECT_EQ(purging_thread(), 0);
+      EXPECT_EQ(unmap_new(), Hindrance::none);
     });
   }
 }
 
-TEST_F(Deferred, ASignalHandlerThatUnmapsStartsNoThread) {
+TEST_F(Deferred, AProgramWhoseOtherThreadsHaveEndedCanEnterANamespace) {
   in_child([] {
+    const Gate gate(Gate::once_this_thread_waits);
+    pid_t other = 0;
+    std::thread([&] {
+      other = gettid();
+      EXPECT_EQ(unmap_new(), Hindrance::none);
+    }).join();
+    ASSERT_TRUE(eventually([&] { return tgkill(getpid(), other, 0) != 0; }));
+    // Like a user namespace, this needs a process with one thread, but no permission.
+    EXPECT_EQ(unshare(CLONE_THREAD), 0) << errno;
+  });
+}
+
+TEST_F(Deferred, TheChildOfAForkGetsNoThreadUntilItHasOneOfItsOwn) {
+  in_child([] {
+    const Gate gate;
+    EXPECT_EQ(unmap_new(), Hindrance::one_thread);
+    EXPECT_EQ(purging_thread(), 0);
+  });
+}
+
+TEST_F(Deferred, ANicedThreadReleasesForItself) {
+  if (getpriority(PRIO_PROCESS, 0) == 19) {
+    GTEST_SKIP() << "no thread can be less favoured than this one";
+  }
+  const Gate gate;
+  std::thread([] {
+    setpriority(PRIO_PROCESS, 0, 19);
+    EXPECT_EQ(unmap_new(), Hindrance::unfit_caller);
+  }).join();
+  EXPECT_EQ(status().pending_bytes, 0U);
+}
+
+TEST_F(Deferred, ASignalHandlerThatUnmapsStartsNoThreadButAThreadThatBlocksTheSignalDoes) {
+  in_threaded_child([] {
     static std::byte* const mapping = filled_mapping(size);
     std::signal(SIGUSR1, [](int /*number*/) { munmap(mapping, size); });  // NOLINT(bugprone-signal-handler)
     const Gate gate;
     std::raise(SIGUSR1);
     EXPECT_FALSE(detail::is_mapped({mapping + (size / 2), 1}));
     EXPECT_EQ(purging_thread(), 0);
-    munmap(filled_mapping(size), size);
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, nullptr);
+    EXPECT_EQ(unmap_new(), Hindrance::none);
     EXPECT_NE(purging_thread(), 0);
   });
 }
 
 TEST_F(Deferred, TheThreadStartsWhenNeededEndsWhenIdleAndStartsAgain) {
-  in_child([] {
-    std::free(filled_block(1000));
+  in_threaded_child([] {
     EXPECT_EQ(purging_thread(), 0);
     for (int i = 0; i < 2; ++i) {
       {
         const Gate gate;
-        std::free(filled_block(size));
+        unmap_new();
         EXPECT_NE(purging_thread(), 0);
       }
       EXPECT_TRUE(eventually([] { return purging_thread() == 0; }));
@@ -157,53 +238,83 @@ TEST_F(Deferred, TheThreadStartsWhenNeededEndsWhenIdleAndStartsAgain) {
   });
 }
 
-TEST_F(Deferred, TheThreadTakesNoSignal) {
-  in_child([] {
+TEST_F(Deferred, TheThreadTakesNoSignalAndDoesNotHoldUpExit) {
+  in_threaded_child([] {
     const Gate gate;
-    std::free(filled_block(size));
+    unmap_new();
+    Gate::await_thread();
     // If any thread could take it, this signal would end the process.
     sigset_t signals;
     sigemptyset(&signals);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     kill(getpid(), SIGTERM);
-    EXPECT_EQ(sigwaitinfo(&signals, nullptr), SIGTERM);
+    std::exit(sigwaitinfo(&signals, nullptr) == SIGTERM ? 0 : 1);
   });
 }
 
-TEST_F(Deferred, TheChildOfAForkFromAnyThreadInheritsNothingPendingAndDefersAgain) {
-  std::thread([] {
-    const Gate gate(Gate::once_this_thread_sleeps);
-    std::byte* const block = filled_block(size);
-    std::free(block);
-    in_child([where = std::span<const std::byte>(block, size)] {
-      EXPECT_LE(backed(where), 4 * mebibyte);
-      const Gate own;
-      std::free(filled_block(size));
-      EXPECT_GE(status().pending_bytes, size);
-    });
-  }).join();
-}
-
 TEST_F(Deferred, TheChildOfARawForkReleasesForItself) {
-  const Gate gate;
   std::byte* const mapping = filled_mapping(size);
-  ASSERT_EQ(munmap(filled_mapping(size), size), 0);
+  const Gate gate;
+  unmap_new();
   const pid_t child = _Fork();
   if (child == 0) {
-    const std::uint64_t before = purged_here();
-    _exit(munmap(mapping, size) == 0 && purged_here() - before > size / 2 ? 0 : 1);
+    _exit(purged_in([&] { munmap(mapping, size); }) >= size ? 0 : 1);
   }
   int result = 1;
   waitpid(child, &result, 0);
   EXPECT_EQ(result, 0);
+  munmap(mapping, size);
 }
 
-TEST_F(Deferred, AProgramWithOneThreadCanStillEnterANamespace) {
-  in_child([] {
+TEST_F(Preload, InItsOwnSandboxAProgramMakesNoCallOfOurs) {
+  if (!can_refuse()) {
+    GTEST_SKIP() << "seccomp filters are unavailable";
+  }
+  in_threaded_child([] {
+    munmap(filled_mapping(size), size);
+    for (const long call : {SYS_msync, SYS_mremap, SYS_uname, SYS_getpriority, SYS_clone3, SYS_openat, SYS_prctl}) {
+      refuse({call, killed});
+    }
+    EXPECT_EQ(status().pending_bytes, 0U);
+    EXPECT_EQ(purged_in([] { munmap(filled_mapping(size), size); }), 0U);
+    EXPECT_EQ(status().hindrance, Hindrance::sandbox);
     std::free(filled_block(size));
-    // Like a user namespace, this needs a process with one thread, but no permission.
-    EXPECT_EQ(unshare(CLONE_THREAD), 0) << errno;
+  });
+}
+
+TEST_F(Preload, AskingWhetherTheKernelHasFiltersLeavesTheCureInForce) {
+  EXPECT_NE(syscall(SYS_seccomp, 1, 0, nullptr), 0);
+  EXPECT_GT(purged_in([] { munmap(filled_mapping(size), size); }), 0U);
+}
+
+// A purge would send an event, and wait for a reader that does not exist.
+TEST_F(Preload, MemoryUnderUserfaultfdIsOnlyUnmapped) {
+  in_threaded_child([] {
+    const auto monitor = static_cast<int>(syscall(SYS_userfaultfd, UFFD_USER_MODE_ONLY));
+    if (monitor < 0) {
+      GTEST_SKIP() << "userfaultfd is unavailable";
+    }
+    std::byte* const mapping = filled_mapping(size);
+    uffdio_api version{.api = UFFD_API, .features = UFFD_FEATURE_EVENT_REMOVE | UFFD_FEATURE_EVENT_REMAP};
+    uffdio_register range{.range = {reinterpret_cast<std::uintptr_t>(mapping), size}, .mode = UFFDIO_REGISTER_MODE_MISSING};
+    ASSERT_EQ(ioctl(monitor, UFFDIO_API, &version), 0);
+    ASSERT_EQ(ioctl(monitor, UFFDIO_REGISTER, &range), 0);
+    EXPECT_EQ(munmap(mapping, size), 0);
+    EXPECT_EQ(status().hindrance, Hindrance::userfaultfd);
+  });
+}
+
+TEST_F(Preload, AnUnmapThatASealRefusesLeavesEveryByte) {
+  in_threaded_child([] {
+    constexpr long mseal_call = 462;
+    std::byte* const mapping = filled_mapping(size);
+    if (syscall(mseal_call, mapping + size - page_size(), page_size(), 0) != 0) {
+      GTEST_SKIP() << "this kernel has no seals";
+    }
+    EXPECT_EQ(munmap(mapping, size), -1);
+    EXPECT_EQ(status().hindrance, Hindrance::sealed_memory);
+    EXPECT_EQ(std::count(mapping, mapping + size, std::byte{1}), size);
   });
 }
 
@@ -223,36 +334,6 @@ TEST_F(Preload, NoCallIsACancellationPoint) {
   pthread_join(thread, &result);
   EXPECT_EQ(result, PTHREAD_CANCELED);
   EXPECT_TRUE(finished);
-}
-
-void releases_all() {
-  std::byte* const mapping = filled_mapping(size);
-  std::free(filled_block(size));
-  errno = EDOM;
-  EXPECT_EQ(munmap(mapping, size), 0);
-  EXPECT_EQ(errno, EDOM);
-  EXPECT_EQ(mprotect(mapping + (size / 2), 1, PROT_NONE), -1);
-  preload::drain();
-  EXPECT_EQ(status().pending_bytes, 0U);
-}
-
-TEST_F(Preload, WithoutAThreadTheCallerReleases) {
-  with_refusals({{SYS_clone3, EPERM}, {SYS_clone, EPERM}}, [] {
-    releases_all();
-    EXPECT_EQ(purging_thread(), 0);
-  });
-}
-
-TEST_F(Preload, SurvivesASandboxThatKillsForSchedulingCalls) {
-  with_refusals({{SYS_sched_setscheduler, killed}, {SYS_sched_setaffinity, killed}}, releases_all);
-}
-
-TEST_F(Preload, MemoryIsReleasedWhicheverCallASandboxRefuses) {
-  for (const Refusal& refusal : {refused_advice(MADV_DONTNEED, EPERM), refused_advice(MADV_FREE, EPERM),
-                                 Refusal{SYS_mremap, EPERM}, Refusal{SYS_msync, ENOSYS}}) {
-    SCOPED_TRACE(refusal.syscall);
-    with_refusals({refusal}, releases_all);
-  }
 }
 
 }  // namespace

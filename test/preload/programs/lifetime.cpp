@@ -2,9 +2,11 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -21,19 +23,39 @@ void churn(const char* moment) {
   dprintf(STDOUT_FILENO, "%s ", moment);
 }
 
-[[gnu::constructor]] void before_main() { churn("before"); }
+[[gnu::constructor]] void before_main() {
+  if (pthread_t thread{}; std::getenv("ONE_THREAD") == nullptr) {
+    pthread_create(&thread, nullptr, [](void* nothing) { return nothing; }, nullptr);
+    pthread_join(thread, nullptr);
+  }
+  churn("before");
+}
 
 [[gnu::destructor]] void after_main() { churn("after"); }
 
-// Earlier than the constructor of any library.
-void before_libraries() { std::free(std::malloc(size)); }
-[[gnu::used, gnu::section(".preinit_array")]] void (*earliest)() = before_libraries;
+// Earlier than the constructor of any library. An allocator that starts so early finds no options in the environment.
+void before_libraries(int /*argc*/, char** argv) {
+  if (std::strcmp(argv[1], "fate") != 0) {
+    std::free(std::malloc(size));
+  }
+}
+[[gnu::used, gnu::section(".preinit_array")]] void (*earliest)(int, char**) = before_libraries;
 
 int run_plugin(const char* path) {
   if (dlopen("libstdc++.so.6", RTLD_LAZY | RTLD_NOLOAD) != nullptr) {
     return 1;
   }
   return reinterpret_cast<int (*)()>(dlsym(dlopen(path, RTLD_NOW), "run"))();
+}
+
+const char* fate_of_a_block() {
+  void* const block = std::memset(std::malloc(size), 1, size);
+  const std::uintptr_t middle = (reinterpret_cast<std::uintptr_t>(block) + (size / 2)) & ~std::uintptr_t{0xffff};
+  std::free(block);
+  vmcost::preload::Request drain{.drain = true};
+  send(drain);
+  std::array<unsigned char, 1> resident{};
+  return mincore(reinterpret_cast<void*>(middle), 1, resident.data()) == 0 && (resident[0] & 1) != 0 ? "kept" : "gone";
 }
 
 int run_vforked() {
@@ -64,6 +86,10 @@ int main(int /*argc*/, char** argv) {
     return run_vforked();
   } else if (asked("plugin")) {
     return run_plugin(argv[2]);
+  } else if (asked("fate")) {
+    dprintf(STDOUT_FILENO, "%s ", fate_of_a_block());
+  } else if (asked("threads")) {
+    dprintf(STDOUT_FILENO, "%s ", __libc_single_threaded != 0 ? describe(status.hindrance) : "threaded");
   } else if (asked("settings")) {
     dprintf(STDOUT_FILENO, "%zu %zu ", status.settings.above_bytes, status.settings.limit_bytes);
   }

@@ -1,18 +1,28 @@
-// C++ code that a C program loads. It returns 0 if `new` behaves as its own runtime's does.
+// C++ code that a C program loads, with a `new` and a `delete` of its own. It returns 0 if both are called.
+#include <cstdlib>
 #include <new>
-#include <vector>
+
+namespace {
+
+int calls = 0;
+
+}  // namespace
+
+// The compiler would otherwise bind these calls itself, and the loader would have no say.
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++calls;
+  return std::malloc(size);
+}
+
+[[gnu::noinline]] void operator delete(void* block) noexcept {
+  ++calls;
+  std::free(block);
+}
+
+[[gnu::noinline]] void operator delete(void* block, std::size_t /*size*/) noexcept { operator delete(block); }
 
 extern "C" int run() {
-  static int handled = 0;
-  const std::vector<char> large(40 << 20, 1);
-  std::set_new_handler([] {
-    ++handled;
-    std::set_new_handler(nullptr);
-  });
-  try {
-    const std::vector<char> vast(large.size() << 30);
-  } catch (const std::bad_alloc&) {
-    return handled == 1 ? 0 : 2;
-  }
-  return 3;
+  void* volatile block = operator new(40 << 20);
+  operator delete(block);
+  return calls == 2 ? 0 : 2;
 }

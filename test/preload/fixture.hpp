@@ -1,31 +1,21 @@
-// These tests run with the preload in force. This program defines `madvise`, which the preload calls, and so can count
-// its purges and hold its thread. Memory is then pending for as long as a test needs, with no race.
+// These tests run with the preload in force, and with the gate behind it.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include <gtest/gtest.h>
 
+#include "preload/gate/gate.hpp"
 #include "preload/release/control.hpp"
 
 namespace vmcost::test {
 
-/// Holds the purging thread at its next purge.
-class Gate {
- public:
-  enum Opens { at_the_end, once_this_thread_sleeps };
-
-  explicit Gate(Opens when = at_the_end);
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate();
-};
-
-/// The bytes that this thread has purged so far.
-std::uint64_t purged_here();
-
 inline preload::Status status() { return preload::status().value_or(preload::Status{}); }
+
+/// The bytes that this thread purges in `action`.
+std::uint64_t purged_in(const std::function<void()>& action);
 
 /// The id of the purging thread, or 0.
 int purging_thread();
@@ -34,6 +24,13 @@ int purging_thread();
 std::byte* filled_block(std::size_t size);
 std::byte* filled_mapping(std::size_t size);
 
+/// Whether this allocator's `free` hands a block of this size to the kernel.
+bool allocator_gives_back(std::size_t size);
+
+/// As in_child, with a second thread in the child for the preload to spare.
+void in_threaded_child(const std::function<void()>& body);
+
+/// The process has a second thread, and nothing is pending.
 class Preload : public testing::Test {
  protected:
   void SetUp() override;
