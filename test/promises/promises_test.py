@@ -1,6 +1,7 @@
-"""Holds the programs in the folder that $PROGRAMS names to what release 0.1.0 offered and wrote."""
+"""Holds the programs in the folder that $PROGRAMS names to the manual's names, and to the files that releases wrote."""
 import copy
 import csv
+import html
 import io
 import json
 import os
@@ -12,8 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-RELEASED = Path(__file__).resolve().parent / '0.1.0'
-FAMILIES = ('release', 'pretouch', 'fence', 'handshake')
+RELEASED = Path(__file__).resolve().parent
 SUFFIX = '/iterations:1/manual_time'
 # Keys of a row that are Google Benchmark's, and no figure of the case.
 BOOKKEEPING = {'name', 'run_name', 'run_type', 'family_index', 'per_family_instance_index', 'repetitions',
@@ -57,34 +57,31 @@ class PromiseTest(unittest.TestCase):
 
 
 class Names(PromiseTest):
-    def described(self, part: str, flags: str = '') -> list[Any]:
-        return [item for family in FAMILIES
-                for item in json.loads(self.shell(f'vmcost-{family} --describe {flags}'))[part]]
+    def setUp(self) -> None:
+        super().setUp()
+        lines = (line.split() for line in read_lines('names.txt'))
+        self.promised = [(question, kind, word) for question, kind, *words in lines for word in words]
+        self.programs = {f'vmcost-{question.split("/")[0]}' for question, _, _ in self.promised}
 
-    def test_each_profile_keeps_its_cases(self) -> None:
-        for profile, flag in (('quick', ''), ('quick', '--profile=quick'), ('full', '--profile=full')):
-            names = read_lines(f'cases-{profile}.txt')
-            self.assert_kept(names, self.shell(f'vmcost list --names {flag}').split())
-            listed = ''.join(self.shell(f'vmcost-{family} --benchmark_list_tests {flag}') for family in FAMILIES)
-            self.assert_kept((name + SUFFIX for name in names), listed.split())
-
-    def test_ab_keeps_its_default_cases(self) -> None:
-        self.assert_kept((name + SUFFIX for name in read_lines('cases-headline.txt')),
-                         (case['name'] for case in self.described('cases') if case['headline']))
+    def test_a_default_run_keeps_its_cases(self) -> None:
+        names = [f'{question}/{word}' for question, kind, word in self.promised if kind == 'case']
+        self.assert_kept(names, self.shell('vmcost list --names').split())
+        listed = ''.join(self.shell(f'{program} --benchmark_list_tests') for program in self.programs)
+        self.assert_kept((name + SUFFIX for name in names), listed.split())
 
     def test_each_question_keeps_its_axes_values_defaults_and_counters(self) -> None:
         today = []
-        for question in self.described('questions'):
-            words = [f'counter {counter["name"]}' for counter in question['counters']]
-            for axis in question['axes']:
-                words += [f'axis {axis["name"]}', f'default {axis["name"]}:{axis.get("default")}']
-                words += [f'value {axis["name"]}:{value["name"]}' for value in axis['values']]
-            today += [f'{question["name"]} {word}' for word in words]
-        lines = (line.split() for line in read_lines('questions.txt'))
-        self.assert_kept((f'{name} {kind} {word}' for name, kind, *words in lines for word in words), today)
+        for program in self.programs:
+            for question in json.loads(self.shell(f'{program} --describe'))['questions']:
+                words = [('counter', counter['name']) for counter in question['counters']]
+                for axis in question['axes']:
+                    words += [('axis', axis['name']), ('default', f'{axis["name"]}:{axis.get("default")}')]
+                    words += [('value', f'{axis["name"]}:{value["name"]}') for value in axis['values']]
+                today += [f'{question["name"]} {kind} {word}' for kind, word in words]
+        self.assert_kept((' '.join(name) for name in self.promised if name[1] != 'case'), today)
 
     def test_a_new_run_has_the_keys_and_counters_of_a_released_one(self) -> None:
-        released = read_json(RELEASED / 'run.json')
+        released = read_json(RELEASED / 'result-1.json')
         rows = {row['name']: row for row in rounds_of(released)}
         self.shell(f'vmcost run --allocator jemalloc:retain=false --filter "^({"|".join(rows)})$" --rounds 2 '
                    '--min-time 5ms --label commit=4f2a1c --out new')
@@ -103,12 +100,12 @@ class Names(PromiseTest):
 
 class Files(PromiseTest):
     def test_every_figure_of_a_released_run_is_read(self) -> None:
-        sheet = csv.DictReader(io.StringIO(self.shell('vmcost export "$RELEASED/run.json" --format csv')))
+        sheet = csv.DictReader(io.StringIO(self.shell('vmcost export "$RELEASED/result-1.json" --format csv')))
         self.assert_kept(['label', 'date', 'name', 'question', 'size', 'metric', 'unit', 'value', 'low', 'high',
                           'rounds'], sheet.fieldnames or [])
         read = {(line['name'].removesuffix(SUFFIX), line['metric']): float(line['value']) for line in sheet}
         written: dict[tuple[str, str], list[float]] = {}
-        for row in rounds_of(read_json(RELEASED / 'run.json')):
+        for row in rounds_of(read_json(RELEASED / 'result-1.json')):
             for metric in set(row) - BOOKKEEPING:
                 written.setdefault((row['name'].removesuffix(SUFFIX), metric), []).append(row[metric])
         for key, values in written.items():
@@ -118,33 +115,44 @@ class Files(PromiseTest):
                             f'{key}: {read[key]} from {values}')
 
     def test_the_page_of_a_released_run_holds_every_case_and_its_context(self) -> None:
-        self.shell('vmcost report "$RELEASED/run.json"')
+        self.shell('vmcost report "$RELEASED/result-1.json"')
         page = (self.folder / 'report.html').read_text(encoding='utf-8')
-        run = read_json(RELEASED / 'run.json')
+        run = read_json(RELEASED / 'result-1.json')
         facts = [run['context'][key] for key in ('allocator_label', 'allocator_version', 'kernel', 'label.commit')]
         facts += [row['name'].removesuffix(SUFFIX) for row in rounds_of(run)]
         self.assertEqual([fact for fact in facts if fact not in page], [])
 
     def test_the_page_of_a_released_comparison_holds_every_row(self) -> None:
-        printed = self.shell('vmcost report "$RELEASED/comparison.json"')
+        printed = self.shell('vmcost report "$RELEASED/comparison-1.json"')
         page = (self.folder / 'report.html').read_text(encoding='utf-8')
-        rows = read_json(RELEASED / 'comparison.json')['comparisons']
+        rows = read_json(RELEASED / 'comparison-1.json')['comparisons']
         facts = [row[key].removesuffix(SUFFIX) for row in rows
                  for key in ('name', 'metric', 'baseline', 'candidate', 'verdict')]
         self.assertEqual([fact for fact in facts if fact not in page], [])
         self.assertIn('jemalloc', printed)
 
     def test_a_new_comparison_has_the_keys_of_a_released_one(self) -> None:
-        self.shell('vmcost compare "$RELEASED/run.json" "$RELEASED/run.json" --json new.json')
-        released, today = read_json(RELEASED / 'comparison.json'), read_json(self.folder / 'new.json')
+        self.shell('vmcost compare "$RELEASED/result-1.json" "$RELEASED/result-1.json" --json new.json')
+        released, today = read_json(RELEASED / 'comparison-1.json'), read_json(self.folder / 'new.json')
         self.assert_kept(released, today)
         self.assert_kept(released['comparisons'][0], today['comparisons'][0])
+
+    def test_the_page_of_a_released_watch_holds_every_call_and_frame(self) -> None:
+        self.shell('vmcost report "$RELEASED/watch-1.json"')
+        page = html.unescape((self.folder / 'report.html').read_text(encoding='utf-8'))
+        calls = read_json(RELEASED / 'watch-1.json')['calls']
+        facts = [fact for call in calls for fact in (call['call'], call['thread'], *call['stack'])]
+        self.assert_kept(facts, (fact for fact in facts if fact in page))
+
+    def test_a_new_watch_has_the_keys_of_a_released_one(self) -> None:
+        self.shell('vmcost watch --json new.json -- true')
+        self.assert_kept(read_json(RELEASED / 'watch-1.json'), read_json(self.folder / 'new.json'))
 
 
 class CommandLines(PromiseTest):
     def write_history(self) -> None:
         """Twelve days of the released run's first case, steady to 1%, and ten times as slow from the ninth on."""
-        released = read_json(RELEASED / 'run.json')
+        released = read_json(RELEASED / 'result-1.json')
         # That row was measured on a busy machine. Left as it is, it would count as disturbed and get no verdict.
         calm = {'runqueue_wait_ns': 0, 'caller_runqueue_wait_ns': 0, 'idle_stall_max_ns': 50e3}
         first = {**rounds_of(released)[0], **calm}

@@ -1,7 +1,8 @@
-// A user's program, written against the headers of 0.1.0. It uses every public name.
+// A user's program, which uses every public name of the library.
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <cstdlib>
 #include <memory_resource>
 #include <stdexcept>
 #include <string>
@@ -72,6 +73,7 @@ TEST(ReleasedProgram, EnumsKeepTheirNumbersAndNames) {
   expect_names({Pretouch::none, Pretouch::read, Pretouch::store, Pretouch::atomic_add, Pretouch::memset,
                 Pretouch::populate_read, Pretouch::populate_write, Pretouch::map_populate, Pretouch::automatic},
                "none read store atomic_add memset populate_read populate_write map_populate auto");
+  expect_names({Pace::automatic, Pace::on, Pace::off}, "auto on off");
   expect_names({FenceMode::asymmetric, FenceMode::symmetric}, "asymmetric symmetric");
   expect_names({FenceMethod::local, FenceMethod::private_expedited, FenceMethod::private_sync_core,
                 FenceMethod::global_expedited, FenceMethod::global, FenceMethod::mprotect, FenceMethod::signal,
@@ -112,6 +114,7 @@ TEST(ReleasedProgram, DefaultOptionsMeanWhatTheyDid) {
   const MemoryOptions memory;
   EXPECT_EQ(std::tie(memory.source, memory.pages, memory.strategy, memory.pretouch, memory.pretouch_threads),
             std::tuple(Source::heap, Pages::system, Strategy::purge_first, Pretouch::none, 1U));
+  EXPECT_EQ(memory.pace, Pace::automatic);
   EXPECT_EQ(memory.limit_bytes, 1024 * mebibyte);
   EXPECT_EQ(memory.upstream_below_bytes, mebibyte / 8);
   EXPECT_NO_THROW(validate(memory));
@@ -166,6 +169,8 @@ TEST(ReleasedProgram, PretouchesAndReleases) {
 
   MemoryResource deferred({.strategy = Strategy::deferred});
   EXPECT_EQ(std::pmr::vector<char>(mebibyte, 'x', &deferred).back(), 'x');
+  deferred.release_heap_block(std::malloc(mebibyte));
+  deferred.release_mapping(Mapping(mebibyte).detach().data(), mebibyte);
   deferred.drain();
   EXPECT_EQ(deferred.held_bytes(), 0U);
   EXPECT_EQ(MemoryResource().acquire(10).size(), 10U);
