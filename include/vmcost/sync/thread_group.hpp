@@ -53,7 +53,10 @@ class [[nodiscard]] Suspension {
 ///
 /// An operation must not wait for an attached thread, nor make the requester managed or enter a critical region for it.
 /// If it makes a request or attaches, that throws std::invalid_argument. What an operation throws is rethrown to the
-/// requester, and the target goes on.
+/// requester, and the target goes on. If the global fence fails, the request throws and is withdrawn.
+///
+/// A thread that detaches first runs the operations requested so far, and waits for the end of any safepoint or
+/// suspension. One that attaches during a safepoint becomes managed only after it.
 class ThreadGroup {
  public:
   using Deadline = std::chrono::steady_clock::time_point;
