@@ -7,11 +7,10 @@
 #include <fmt/ranges.h>
 
 #include "os/file.hpp"
-#include "support/elf_file.hpp"
-#include "support/environment.hpp"
 #include "support/exit_code.hpp"
 #include "support/loader.hpp"
 #include "support/output_file.hpp"
+#include "support/program_file.hpp"
 #include "support/release_setup.hpp"
 #include "support/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "support/allocator_setup.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <iterator>
 
 #include <fmt/format.h>
@@ -8,8 +9,6 @@
 
 #include "os/words.hpp"
 #include "support/allocator_library.hpp"
-#include "support/elf_file.hpp"
-#include "support/environment.hpp"
 #include "support/exit_code.hpp"
 #include "support/own_files.hpp"
 #include "support/program_file.hpp"
@@ -20,6 +19,8 @@ namespace {
 
 namespace fs = std::filesystem;
 using detail::Environment;
+
+constexpr const char* allocator_mark = "VMCOST_ALLOCATOR_READY";
 
 bool is_same_file(const fs::path& one, const fs::path& other) {
   std::error_code ignored;
@@ -150,6 +151,18 @@ AllocatorSetup prepare_allocator(const AllocatorSpec& spec, const fs::path& prog
     throw InputError(fmt::format("the allocator '{}' cannot take effect, because {}", spec.text, *reason));
   }
   return setup;
+}
+
+EnvironmentChanges marked_environment(AllocatorSetup setup) {
+  setup.environment[allocator_mark] = setup.library.string();
+  return setup.environment;
+}
+
+std::optional<fs::path> take_marked_library() {
+  const char* const mark = std::getenv(allocator_mark);
+  const auto library = mark != nullptr ? std::optional<fs::path>(mark) : std::nullopt;
+  unsetenv(allocator_mark);
+  return library;
 }
 
 void verify_allocator(const AllocatorSpec& spec, const fs::path& library, const fs::path& owner,

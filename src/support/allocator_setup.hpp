@@ -30,6 +30,13 @@ AllocatorSetup prepare_allocator(const AllocatorSpec& spec);
 /// Also checks, without running it, that the spec will take effect in `program`, which find_program() found.
 AllocatorSetup prepare_allocator(const AllocatorSpec& spec, const std::filesystem::path& program);
 
+/// The setup's environment, with a mark that tells a benchmark program that it holds the allocator already. The program
+/// then skips the search, the trials and the exec, and only verifies who owns `malloc`.
+EnvironmentChanges marked_environment(AllocatorSetup setup);
+
+/// The library that must own `malloc`, if the environment was marked. The mark is removed, so that no child inherits it.
+std::optional<std::filesystem::path> take_marked_library();
+
 /// Checks what the new process found: that `owner`, its `allocator_in_use().path`, is `library`, and that `release`,
 /// its `preload::status()`, is as the spec asks.
 void verify_allocator(const AllocatorSpec& spec, const std::filesystem::path& library,

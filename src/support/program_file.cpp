@@ -1,6 +1,7 @@
 #include "support/program_file.hpp"
 
-#include <elf.h>
+#include <gelf.h>
+#include <link.h>
 #include <paths.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
@@ -10,13 +11,14 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <memory>
 #include <regex>
 #include <vector>
 
 #include <fmt/format.h>
 
+#include "os/file.hpp"
 #include "os/words.hpp"
-#include "support/elf_file.hpp"
 #include "support/exit_code.hpp"
 #include "support/output_file.hpp"
 #include "support/own_files.hpp"
@@ -26,6 +28,20 @@ namespace vmcost::support {
 namespace {
 
 namespace fs = std::filesystem;
+
+void add_exports(Elf* elf, Elf_Scn* section, ElfFile& file) {
+  GElf_Shdr header{};
+  if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_DYNSYM) {
+    return;
+  }
+  Elf_Data* const symbols = elf_getdata(section, nullptr);
+  GElf_Sym symbol{};
+  for (int i = 0; gelf_getsym(symbols, i, &symbol) != nullptr; ++i) {
+    if (const char* name = elf_strptr(elf, header.sh_link, symbol.st_name); name && symbol.st_shndx != SHN_UNDEF) {
+      file.exports.emplace(name);
+    }
+  }
+}
 
 /// The errno with which exec would refuse `file`, or 0.
 int refusal_to_run(const fs::path& file) {
@@ -129,6 +145,37 @@ std::optional<std::string> obstacle_in(const fs::path& file) {
 }
 
 }  // namespace
+
+std::optional<ElfFile> read_elf(const fs::path& file) {
+  std::error_code unreachable;
+  const detail::File opened = fs::is_regular_file(file, unreachable) ? detail::File::for_reading(file) : detail::File();
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(opened.descriptor(), ELF_C_READ_MMAP, nullptr), elf_end);
+  std::size_t size = 0;
+  const char* const image = elf_rawfile(elf.get(), &size);
+  GElf_Ehdr header{};
+  // The table of sections comes last, so a file that was cut short lacks it.
+  if (gelf_getehdr(elf.get(), &header) == nullptr || header.e_phentsize != sizeof(ElfW(Phdr)) ||
+      header.e_shoff + (std::size_t{header.e_shnum} * header.e_shentsize) > size) {
+    return std::nullopt;
+  }
+  ElfFile found{.machine = header.e_machine};
+  GElf_Phdr segment{};
+  for (int i = 0; gelf_getphdr(elf.get(), i, &segment) != nullptr; ++i) {
+    if (segment.p_type == PT_INTERP && segment.p_offset < size) {
+      found.interpreter = std::string(image + segment.p_offset, strnlen(image + segment.p_offset, size - segment.p_offset));
+    }
+  }
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    add_exports(elf.get(), section, found);
+  }
+  return found;
+}
+
+bool exports(const fs::path& file, const std::string& symbol) {
+  const auto elf = read_elf(file);
+  return elf && elf->exports.contains(symbol);
+}
 
 fs::path find_program(const std::string& name) {
   const char* const variable = std::getenv("PATH");

@@ -1,11 +1,27 @@
-// What can be told about a user's command from its file, before it runs.
+// What can be told about a program or a library from its file. To load it would run its code, and fails for jemalloc.
 #pragma once
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 
 namespace vmcost::support {
+
+struct ElfFile {
+  /// The processor that it is built for, as an `EM_` number.
+  unsigned machine = 0;
+  /// The loader that a dynamically linked program names. Empty in a static program.
+  std::filesystem::path interpreter;
+  /// The dynamic symbols that it defines.
+  std::set<std::string, std::less<>> exports;
+};
+
+/// Nothing unless `file` is a readable and complete ELF file with this machine's word size.
+std::optional<ElfFile> read_elf(const std::filesystem::path& file);
+
+/// Whether `file` is such a file, and defines `symbol`.
+bool exports(const std::filesystem::path& file, const std::string& symbol);
 
 /// The file that a shell would run for `name`. Throws InputError if there is none, or if it may not be executed.
 std::filesystem::path find_program(const std::string& name);

@@ -110,7 +110,7 @@ TEST(Process, WorksOnAKernelWithoutPidfdOrCloseRange) {
 TEST(DeferredInterruptDeathTest, EndsTheWaitAndOnlyThenTheProgram) {
   const auto interrupted_work = [] {
     const DeferredInterrupt deferred;
-    if (shell("kill -INT $PPID; sleep 600").end == End::interrupted) {
+    if (shell("kill -INT " + std::to_string(getpid()) + "; sleep 600").end == End::interrupted) {
       std::fputs("saved", stderr);
     }
   };

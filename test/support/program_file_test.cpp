@@ -12,7 +12,6 @@
 #include "kit/refusal.hpp"
 #include "kit/scratch_dir.hpp"
 #include "os/file.hpp"
-#include "support/elf_file.hpp"
 #include "support/exit_code.hpp"
 
 namespace vmcost::support {

@@ -1,29 +1,15 @@
 #include "harness/program/relaunch.hpp"
 
 #include <sys/auxv.h>
-#include <unistd.h>
 
-#include "os/check.hpp"
 #include "preload/release/control.hpp"
-#include "support/allocator_mark.hpp"
 #include "support/allocator_setup.hpp"
-#include "support/environment.hpp"
 #include "support/release_setup.hpp"
 
 namespace vmcost::bench {
-namespace {
-
-[[noreturn]] void relaunch(const support::EnvironmentChanges& changes, char** argv) {
-  support::change_environment(changes);
-  // The path that the kernel was given needs no procfs, and keeps the process's name, which /proc/self/exe would not.
-  const auto* program = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  execv(program, argv);
-  detail::throw_errno("execv", program);
-}
-
-}  // namespace
 
 support::AllocatorSpec settle_allocator(const std::optional<std::string>& requested, char** argv) {
+  const auto marked = support::take_marked_library();
   AllocatorInfo loaded = allocator_in_use();
   const auto release = preload::status();
   if (!requested) {
@@ -38,13 +24,19 @@ support::AllocatorSpec settle_allocator(const std::optional<std::string>& reques
   if (spec.text == "glibc" && support::spec_of(loaded).text == spec.text && !preload::status()) {
     return spec;
   }
-  if (const auto library = support::marked_library()) {
-    support::verify_allocator(spec, *library, loaded.path, release);
+  if (marked) {
+    support::verify_allocator(spec, *marked, loaded.path, release);
     return spec;
   }
   const support::AllocatorSetup setup = support::prepare_allocator(spec);
   if (!setup.environment.empty()) {
-    relaunch(support::marked_environment(setup, false), argv);
+    std::vector<std::string> words;
+    for (; *argv != nullptr; ++argv) {
+      words.emplace_back(*argv);
+    }
+    // The path that the kernel was given needs no procfs, and keeps the process's name, which /proc/self/exe would not.
+    support::become(std::filesystem::absolute(reinterpret_cast<const char*>(getauxval(AT_EXECFN))), words,
+                    support::marked_environment(setup));
   }
   support::verify_allocator(spec, setup.library, loaded.path, release);
   return spec;

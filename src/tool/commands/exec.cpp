@@ -1,14 +1,10 @@
-#include <unistd.h>
-
-#include <csignal>
-#include <cstring>
 #include <iostream>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "support/allocator_setup.hpp"
-#include "support/environment.hpp"
 #include "support/program_file.hpp"
 #include "support/text.hpp"
 #include "tool/commands/command.hpp"
@@ -17,6 +13,12 @@ namespace vmcost::tool {
 namespace {
 
 using support::InputError;
+
+/// Whether the program that matters is only started by this one.
+bool is_wrapper(const std::filesystem::path& program) {
+  static const std::set<std::string> starters{"env", "sh", "bash", "dash", "ksh", "zsh"};
+  return support::executable_of(program) != program || starters.contains(program.filename());
+}
 
 class ExecCommand : public Command {
  public:
@@ -47,27 +49,25 @@ class ExecCommand : public Command {
   }
 
   support::ExitCode run() override {
-    // The checks start children, and cannot leave SIGCHLD ignored while they do.
-    struct sigaction inherited{};
-    sigaction(SIGCHLD, nullptr, &inherited);
     const std::filesystem::path program = support::find_program(words_.front());
     const support::AllocatorSetup setup = support::prepare_allocator(spec_, program);
-    sigaction(SIGCHLD, &inherited, nullptr);
-
     if (!setup.displaced.empty()) {
       std::cerr << support::printable(fmt::format("vmcost: '{}' takes the place of these in the environment: {}",
                                                   spec_.text, fmt::join(setup.displaced, ", ")))
                 << '\n';
     }
-    support::change_environment(setup.environment);
-    std::vector<char*> argv;
-    argv.reserve(words_.size() + 1);
-    for (std::string& word : words_) {
-      argv.push_back(word.data());
+    if (is_wrapper(program)) {
+      std::cerr << support::printable(fmt::format(
+                       "vmcost: '{}' is checked only as far as {}, which may start a static program or replace the "
+                       "allocator's variables. 'vmcost ab' checks every process.",
+                       spec_.text, words_.front()))
+                << '\n';
     }
-    argv.push_back(nullptr);
-    execvp(program.c_str(), argv.data());
-    throw InputError(fmt::format("cannot run '{}': {}", program.string(), std::strerror(errno)));
+    try {
+      support::become(program, words_, setup.environment);
+    } catch (const std::system_error& error) {
+      throw InputError(error.what());
+    }
   }
 
  private:

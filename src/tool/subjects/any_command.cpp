@@ -9,7 +9,6 @@
 #include <fmt/chrono.h>
 #include <fmt/ranges.h>
 
-#include "launcher/report.hpp"
 #include "schema/command.hpp"
 #include "support/exit_code.hpp"
 #include "support/own_files.hpp"
@@ -37,15 +36,6 @@ Context machine_context() {
   context.set("date", fmt::format("{:%FT%T}+00:00", fmt::gmtime(std::time(nullptr))));
   context.set("usable_cpus", std::to_string(allowed_cpus().size()));
   return context;
-}
-
-ProcessResult ending_of(const launcher::Report& report) {
-  using End = ProcessResult::End;
-  const bool signalled = WIFSIGNALED(report.wait_status);
-  const End end = signalled ? End::signalled : End::exited;
-  return {.end = report.timed_out ? End::timed_out : end,
-          .code = signalled ? WTERMSIG(report.wait_status) : WEXITSTATUS(report.wait_status),
-          .elapsed = std::chrono::nanoseconds(report.wall_ns)};
 }
 
 std::string last_output(std::string_view output) {
@@ -102,38 +92,20 @@ Outcome AnyCommand::run_with_bystander(const CaseInfo& info, const support::Envi
 }
 
 Outcome AnyCommand::run(const CaseInfo& info, const support::EnvironmentChanges& environment) const {
-  static const std::string launcher = support::find_module("vmcost-launcher");
-  const std::chrono::nanoseconds timeout = timeout_of(info, workload_, 300s);
-  Words argv{launcher, std::to_string(timeout.count())};
-  for (const auto& [name, value] : environment) {
-    argv.push_back(value ? name + '=' + *value : name);
-  }
-  argv.insert(argv.end(), {"--", program_});
-  argv.insert(argv.end(), workload_.arguments.begin(), workload_.arguments.end());
-  // Whatever the user preloads is in `environment` for the command, and would only make the launcher larger.
-  const ProcessResult process = launch({argv, {{"LD_PRELOAD", std::nullopt}}}, timeout + answer_timeout);
-  launcher::Report report;
-  if (!process.succeeded() || process.out.size() != sizeof report) {
-    return failure(info, process);
-  }
-  std::memcpy(&report, process.out.data(), sizeof report);
-  if (report.start_error != 0) {
-    throw InputError(fmt::format("cannot run '{}': {}", program_.string(), std::strerror(report.start_error)));
-  }
-
-  Outcome outcome{.result = {.name = info.name}, .elapsed = process.elapsed};
-  if (const ProcessResult command = ending_of(report); !command.succeeded()) {
+  const ProcessResult command =
+      launch({.argv = workload_.arguments, .environment = environment, .role = support::Role::measured},
+             timeout_of(info, workload_, 300s));
+  Outcome outcome{.result = {.name = info.name}, .elapsed = command.elapsed};
+  if (!command.succeeded()) {
     outcome.result.status = Status::error;
-    outcome.result.reason =
-        fmt::format("the command {}{}{}", command.ending(), report.timed_out ? " (--timeout sets the limit)" : "",
-                    last_output(process.err));
+    outcome.result.reason = fmt::format("the command {}{}", command.ending(), last_output(command.out));
     return outcome;
   }
-  set(outcome.result, real_time, report.wall_ns);
-  set(outcome.result, schema::command::user_time, report.user_ns);
-  set(outcome.result, schema::command::system_time, report.system_ns);
-  set(outcome.result, schema::command::peak_memory, report.peak_rss_bytes);
-  set(outcome.result, schema::command::faults, report.faults);
+  set(outcome.result, real_time, command.elapsed.count());
+  set(outcome.result, schema::command::user_time, command.usage.user_ns);
+  set(outcome.result, schema::command::system_time, command.usage.system_ns);
+  set(outcome.result, schema::command::peak_memory, command.usage.peak_rss_bytes);
+  set(outcome.result, schema::command::faults, command.usage.faults);
   return outcome;
 }
 

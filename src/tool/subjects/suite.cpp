@@ -6,7 +6,7 @@
 #include <fmt/ranges.h>
 
 #include "schema/case_name.hpp"
-#include "support/allocator_mark.hpp"
+#include "support/allocator_setup.hpp"
 #include "support/exit_code.hpp"
 #include "support/output_file.hpp"
 #include "tool/subjects/description.hpp"
@@ -80,7 +80,7 @@ Suite::Suite(const std::vector<fs::path>& programs, Workload workload, std::stri
 
 void Suite::prepare_allocator_once() {
   const support::AllocatorSetup setup = support::prepare_allocator(support::parse_allocator_spec(allocator_));
-  environment_ = without_benchmark_defaults(support::marked_environment(setup, true));
+  environment_ = without_benchmark_defaults(support::marked_environment(setup));
 }
 
 Words Suite::command_for(const fs::path& program, const std::string& job) const {

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "os/check.hpp"
-#include "support/environment.hpp"
 #include "support/exit_code.hpp"
 #include "support/text.hpp"
 
@@ -39,15 +38,6 @@ pid_t fork_dependent() {
   return child;
 }
 
-[[noreturn]] void become(std::vector<std::string> command, const support::EnvironmentChanges& environment) {
-  std::vector<char*> argv(command.size() + 1);
-  std::ranges::transform(command, argv.begin(), [](std::string& word) { return word.data(); });
-  support::change_environment(environment);
-  execvp(argv.front(), argv.data());
-  std::perror(("vmcost: cannot run " + support::printable(command.front())).c_str());
-  _exit(static_cast<int>(support::ExitCode::bad_input));
-}
-
 }  // namespace
 
 Foreground::Foreground(const std::vector<std::string>& command, const support::EnvironmentChanges& environment) {
@@ -66,7 +56,7 @@ Foreground::Foreground(const std::vector<std::string>& command, const support::E
   if (command_ == 0) {
     std::signal(SIGCHLD, inherited_action);
     sigprocmask(SIG_SETMASK, &inherited_mask, nullptr);
-    become(command, environment);
+    support::become(command.front(), command, environment);
   }
   start_witness();
 }

@@ -49,7 +49,7 @@ TEST_F(Exec, ItBecomesTheCommand) {
   const ProcessResult result = run({.argv = {"sh", "-c", R"(echo $$; exec "$@")", "-", program("vmcost"), "exec",
                                              "--allocator=jemalloc", "--", "sh", "-c", "echo $$ >&2; exit 42"}});
   EXPECT_THAT(result, exits_with(42));
-  EXPECT_EQ(result.err, result.out);
+  EXPECT_THAT(result.err, testing::EndsWith('\n' + result.out));
   const ProcessResult killed = exec("jemalloc", {"sh", "-c", "kill -TERM $$"});
   EXPECT_EQ(killed.end, ProcessResult::End::signalled);
   EXPECT_EQ(killed.code, SIGTERM);
@@ -105,6 +105,13 @@ TEST_F(Exec, WhatCannotTakeEffectIsRefusedAndNeverStarted) {
   expect_refusal("glibc,jemalloc", "mkdir", "one allocator");
   EXPECT_THAT(run_vmcost({"exec", "--allocator", "glibc"}), exits_with(2, "COMMAND"));
   EXPECT_THAT(run_vmcost({"exec", "--", "true"}), exits_with(2, "--allocator"));
+}
+
+TEST_F(Exec, SaysWhatItCouldNotCheckBehindAScript) {
+  fs::permissions(dir.write("start", "#!/bin/sh\nexec true\n"), fs::perms::owner_all);
+  EXPECT_THAT(exec("jemalloc", {dir / "start"}), exits_with(0, "checked only as far as " + (dir / "start").string()));
+  EXPECT_THAT(exec("jemalloc", {"env", "MALLOC_CONF=", "true"}), exits_with(0, "checked only as far as env"));
+  EXPECT_EQ(exec("jemalloc", {"true"}).err, "");
 }
 
 TEST_F(Exec, ALibraryThatTheLoaderRejectsIsRefused) {

@@ -1,0 +1,10 @@
+add_executable(vmcost-supervisor main.cpp supervisor.cpp)
+set_target_properties(vmcost-supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+target_compile_features(vmcost-supervisor PRIVATE cxx_std_20)
+target_include_directories(vmcost-supervisor PRIVATE "${PROJECT_SOURCE_DIR}/src")
+# It must stay smaller than any command that it measures, so it has no sanitizer and no C++ runtime.
+target_compile_options(vmcost-supervisor PRIVATE -fno-sanitize=all -fno-exceptions)
+target_link_options(vmcost-supervisor PRIVATE -fno-sanitize=all "LINKER:--as-needed,-z,now")
+vmcost_warnings(vmcost-supervisor)
+install(TARGETS vmcost-supervisor DESTINATION "${CMAKE_INSTALL_LIBDIR}/vmcost" COMPONENT programs)
+add_dependencies(vmcost_command vmcost-supervisor)
