@@ -2,23 +2,49 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <link.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
+#include <utility>
 
 /// Marks a definition that replaces the program's. The library's exports.map must list it too.
 #define VMCOST_INTERPOSE [[gnu::visibility("default")]]
 
 namespace vmcost::preload {
 
-/// Where the file that holds `address` is loaded, or null.
-inline void* file_of(const void* address) noexcept {
-  Dl_info file{};
-  return address != nullptr && dladdr(address, &file) != 0 ? file.dli_fbase : nullptr;
+/// A loaded part of a program or library.
+struct Segment {
+  std::uintptr_t begin = 0;
+  std::uintptr_t size = 0;
+
+  bool holds(const void* address) const noexcept { return reinterpret_cast<std::uintptr_t>(address) - begin < size; }
+};
+
+/// Empty if there is none. `dladdr` would also search the file's symbols, and slow the start of every process.
+inline Segment segment_of(const void* address) noexcept {
+  std::pair<const void*, Segment> search{address, {}};
+  dl_iterate_phdr(
+      [](dl_phdr_info* file, std::size_t /*size*/, void* argument) {
+        auto& [wanted, found] = *static_cast<decltype(search)*>(argument);
+        for (std::size_t i = 0; i < file->dlpi_phnum; ++i) {
+          const Segment segment{file->dlpi_addr + file->dlpi_phdr[i].p_vaddr, file->dlpi_phdr[i].p_memsz};
+          if (file->dlpi_phdr[i].p_type == PT_LOAD && segment.holds(wanted)) {
+            found = segment;
+          }
+        }
+        return static_cast<int>(found.size != 0);
+      },
+      &search);
+  return search.second;
 }
+
+/// The same for all functions of one file, and null for none.
+inline void* file_of(const void* function) noexcept { return reinterpret_cast<void*>(segment_of(function).begin); }
 
 /// glibc's debugging malloc defines its functions only under their first version, which a look-up by name passes over.
 inline void* look_up_next(const char* symbol) noexcept {

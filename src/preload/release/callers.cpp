@@ -7,41 +7,13 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
-#include <cstdint>
 
 #include "preload/next.hpp"
 
 namespace vmcost::preload {
 namespace {
 
-/// A segment of a loaded file. Asking the loader at each call would take its lock, so the few that matter are kept.
-struct Segment {
-  std::uintptr_t begin = 0;
-  std::uintptr_t size = 0;
-
-  bool holds(const void* address) const { return reinterpret_cast<std::uintptr_t>(address) - begin < size; }
-};
-
-Segment segment_of(const void* function) {
-  struct Search {
-    const void* function;
-    Segment found;
-  } search{function, {}};
-  dl_iterate_phdr(
-      [](dl_phdr_info* file, std::size_t /*size*/, void* argument) {
-        auto& [wanted, found] = *static_cast<Search*>(argument);
-        for (std::size_t i = 0; i < file->dlpi_phnum; ++i) {
-          const Segment segment{file->dlpi_addr + file->dlpi_phdr[i].p_vaddr, file->dlpi_phdr[i].p_memsz};
-          if (file->dlpi_phdr[i].p_type == PT_LOAD && segment.holds(wanted)) {
-            found = segment;
-          }
-        }
-        return static_cast<int>(found.size != 0);
-      },
-      &search);
-  return search.found;
-}
-
+/// Asking the loader at each call would take its lock.
 constinit std::array<Segment, 3> locking_code{};
 
 struct Walk {
@@ -80,12 +52,14 @@ bool may_call_allocator() noexcept {
 
 bool is_defined_in_front(const char* symbol) noexcept {
   void* const first = dlsym(RTLD_DEFAULT, symbol);
+  if (file_of(first) == file_of(reinterpret_cast<void*>(&find_callers))) {
+    return false;
+  }
+  // A program that is not position-independent has a stub for each function whose address it takes.
   Dl_info file{};
   void* entry = nullptr;
-  // A program that is not position-independent has a stub for each function whose address it takes.
-  const bool is_stub = dladdr1(first, &file, &entry, RTLD_DL_SYMENT) != 0 && entry != nullptr &&
-                       static_cast<ElfW(Sym)*>(entry)->st_shndx == SHN_UNDEF;
-  return !is_stub && file.dli_fbase != file_of(&locking_code);
+  return dladdr1(first, &file, &entry, RTLD_DL_SYMENT) == 0 || entry == nullptr ||
+         static_cast<ElfW(Sym)*>(entry)->st_shndx != SHN_UNDEF;
 }
 
 }  // namespace vmcost::preload

@@ -29,7 +29,7 @@ std::span<std::byte> in_steps(std::span<std::byte> pages, std::size_t least, boo
     }
     const std::chrono::nanoseconds end = detail::monotonic_now();
     const bool was_brief = takes_lock ? detail::record_hold(begin, end) : end - begin < detail::brief_call;
-    size = was_brief ? 2 * size : least;
+    size = was_brief ? std::max(2 * piece.size() / least * least, least) : least;
     pages = pages.subspan(piece.size());
   }
   return pages;
