@@ -27,6 +27,7 @@ function(vmcost_family family)
   add_dependencies(vmcost_programs vmcost-${family})
 endfunction()
 
+vmcost_family(heap)
 vmcost_family(release)
 vmcost_family(pretouch)
 vmcost_family(fence)

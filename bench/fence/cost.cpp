@@ -33,7 +33,7 @@ class Cost final : public Experiment {
              {"method=private_expedited,shared peers=0 peer_state=running threads=2"}},
         .full = {{"method=private_expedited,global_expedited,mprotect,signal peers=0,1,3,7,15 "
                   "peer_state=running,sleeping threads=1"},
-                 {"method=private_expedited,shared peers=0,1 peer_state=running threads=2,4,8,16"}},
+                 {"method=private_expedited,shared peers=0,1 peer_state=running threads=2,4,8,16," + up_to_all_cpus()}},
         .needs =
             [](const Case& c) {
               return Needs{.threads = saturated_sum(c.count("threads"), c.count("peers")),

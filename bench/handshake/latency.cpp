@@ -31,6 +31,7 @@ class Latency final : public Experiment {
                   {"request=urcu_synchronize state=managed threads=1"},
                   {"request=all,safepoint state=blocked threads=16"}},
         .full = {{"request=one,all,safepoint,urcu_synchronize state=managed,native,blocked threads=1,3,7,15"},
+                 {"request=all,safepoint state=managed,native threads=" + up_to_all_cpus()},
                  {"request=all,safepoint state=blocked threads=64,256"},
                  {"request=one,safepoint state=managed,native threads=1 fences=symmetric"}},
         .needs =

@@ -20,7 +20,7 @@ class Purge final : public Experiment {
         .real_time = "the purge",
         .axes = {bystander_axis(), size_axis("size", "the mix of blocks that the bystander has freed")},
         .counters = StallWatch::counters() + Counters{"returned_ratio", "held_bytes", "purged_held_bytes"},
-        .quick = {{"bystander=malloc size=32MiB"}},
+        .quick = {{"bystander=malloc size=32MiB", true}},
         .full = {{"bystander=compute,mmap,malloc size=32MiB,256MiB,1GiB"}},
         .needs =
             [](const Case& c) { return Needs{.bytes = saturated_product(c.size("size"), 2), .uses_allocator = true}; },

@@ -33,7 +33,8 @@ class Retention final : public Experiment {
                  duration_axis("idle", "the wait before the second look")},
         .counters = {"live_bytes", "held_bytes", "idle_held_bytes", "purged_held_bytes", "lazy_free_bytes",
                      "idle_lazy_free_bytes", "purged_lazy_free_bytes", "purge_ns"},
-        .quick = {{"size=32MiB survivors=0,16 activity=light idle=10ms"}},
+        .quick = {{"size=32MiB survivors=0 activity=light idle=10ms"},
+                  {"size=32MiB survivors=16 activity=light idle=10ms", true}},
         .full = {{"size=256MiB survivors=0,16,256 activity=none,light idle=100ms"},
                  {"size=256MiB survivors=16 activity=none,light idle=2s"}},
         .needs =

@@ -21,7 +21,7 @@ class Stall final : public Experiment {
                     Counters{"returned_ratio", "lazy_free_bytes", "huge_ratio", "dirty_ratio", "mapper_stall_ns"},
         .quick =
             {{"source=heap strategy=direct,purge_first bystander=mmap pages=small size=64MiB threads=1", true},
-             {"source=heap strategy=direct,purge_first bystander=mmap pages=small size=64MiB threads=2", true},
+             {"source=heap strategy=direct,purge_first bystander=mmap pages=small size=64MiB threads=2"},
              {"source=heap strategy=deferred,lazy bystander=mmap pages=small size=64MiB threads=1"},
              {"source=heap strategy=direct bystander=compute,fault,malloc pages=small size=64MiB threads=1"},
              {"source=heap strategy=direct bystander=mmap pages=huge size=64MiB threads=1"},
@@ -36,7 +36,7 @@ class Stall final : public Experiment {
                  {"source=heap,mmap strategy=direct,purge_first,deferred bystander=none,compute,fault,malloc "
                   "pages=small size=256MiB threads=1"},
                  {"source=heap,mmap strategy=direct,purge_first,deferred bystander=none,mmap pages=small size=256MiB "
-                  "threads=1,2,4,8"},
+                  "threads=1,2,4,8," + up_to_all_cpus()},
                  {"source=mmap strategy=sliced_unmap,purge_first bystander=none,mmap pages=small size=256MiB threads=1 "
                   "slice=2MiB,4MiB,64MiB"},
                  {"source=mmap strategy=purge_first,deferred bystander=mmap pages=small size=256MiB threads=1,2 "

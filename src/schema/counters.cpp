@@ -23,11 +23,23 @@ constexpr double one_tick = 10e6;
 /// An interrupt or two, which any thread suffers.
 constexpr double an_interruption = 100e3;
 
+/// It stands for `phase_1_overhead_ratio` and those that follow.
+constexpr std::string_view each_phase = "phase_N_overhead_ratio";
+
+bool is_of_a_phase(std::string_view name) {
+  const std::size_t number = each_phase.find('N');
+  const std::size_t end = name.find_first_not_of("0123456789", number);
+  return name.starts_with(each_phase.substr(0, number)) && end > number && end != std::string_view::npos &&
+         name.substr(end) == each_phase.substr(number + 1);
+}
+
 // clang-format off
 constexpr auto table = std::to_array<Counter>({
     {real_time, ns, lower, key, "the headline cost"},
     {"stall_max_ns", ns, lower, key, "the bystander's longest operation in a sample", an_interruption, Fold::median, "idle_stall_max_ns"},
     {"max_ns", ns, lower, key, "the longest single operation in a sample", 0, Fold::median, "idle_max_ns"},
+    {"overhead_ratio", ratio, lower, key, "resident memory gained, over the bytes that are live; lazily freed pages aside"},
+    {"shared_line_ratio", ratio, lower, key, "the share of the blocks that are written on a cache line that another thread writes too", some_share},
     {"violations", count, lower, fault, "trials in which the guarantee was broken", 0, Fold::total},
     {"lost_updates", count, lower, fault, "trials that left a card clean and its store unseen", 0, Fold::total},
     {"time_to_safepoint_ns", ns, lower, key, "the longest that a safepoint took to stop every thread", an_interruption},
@@ -56,6 +68,8 @@ constexpr auto table = std::to_array<Counter>({
     {"free_ns", ns, lower, detail, "the part of a cycle spent in the free"},
     {"purge_ns", ns, lower, detail, "the forced purge"},
     {"cycle_ns", ns, lower, detail, "what the other thread took to allocate, touch and free"},
+    {"moves", count, lower, detail, "the calls of realloc that returned another address"},
+    {each_phase, ratio, lower, detail, "overhead_ratio at the end of phase N, for each N from 1"},
     {"lazy_free_bytes", bytes, lower, detail, "what stays resident, but the kernel may take", some_pages},
     {"idle_lazy_free_bytes", bytes, lower, detail, "what the kernel may take after idling", some_pages},
     {"purged_lazy_free_bytes", bytes, lower, detail, "what the kernel may take after a forced purge", some_pages},
@@ -78,7 +92,8 @@ constexpr auto table = std::to_array<Counter>({
     {"sound", count, neither, detail, "0 where the method is known not always to order other threads"},
 
     {"idle_stall_max_ns", ns, neither, control, "the control: the bystander's longest operation while the callers slept for as long"},
-    {"idle_max_ns", ns, neither, control, "the control: the longest operation while the other thread only computed"},
+    {"idle_max_ns", ns, neither, control, "the control: the longest operation in as long a time without the work that is measured"},
+    {"control_ns", ns, neither, control, "the control: real_time without the allocator's part in it"},
     {"again_ns", ns, neither, control, "the control: the same call once more"},
     {"conclusive", count, neither, control, "0 when control_events is under five, so that seeing no failure means little"},
 
@@ -102,13 +117,15 @@ const Counter* find_counter(std::string_view name) {
     }
     return all;
   }();
-  const auto found = index.find(name);
+  const auto found = index.find(is_of_a_phase(name) ? each_phase : name);
   return found == index.end() ? nullptr : found->second;
 }
 
 Counter meaning_of(std::string_view name, Origin origin) {
   if (const Counter* declared = origin == Origin::vmcost || name == real_time ? find_counter(name) : nullptr) {
-    return *declared;
+    Counter meaning = *declared;
+    meaning.name = declared->name == each_phase ? name : declared->name;
+    return meaning;
   }
   return spelled_meaning(name);
 }

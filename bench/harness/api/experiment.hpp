@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <stdexcept>
+#include <string>
 
 #include "harness/api/sample.hpp"
 
@@ -13,6 +14,15 @@ class Skip : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+struct Setback {
+  /// Otherwise it fails the case.
+  bool skips = false;
+  std::string reason;
+};
+
+/// What the exception that is being handled means for its case.
+Setback current_setback();
 
 /// One case at work. The constructor sets up what all samples share. Warm-up samples come first, and are dropped.
 class Experiment {

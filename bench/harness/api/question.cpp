@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <limits>
 
+#include "vmcost/error.hpp"
+#include "vmcost/os/affinity.hpp"
+
 namespace vmcost::bench {
 namespace {
 
@@ -12,6 +15,17 @@ std::vector<Question (*)()>& makers() {
 }
 
 }  // namespace
+
+std::string up_to_all_cpus() try {
+  const std::size_t cpus = allowed_cpus().size();
+  std::string counts;
+  for (std::size_t count = 1; count < cpus; count *= 2) {
+    counts += std::to_string(count) + ',';
+  }
+  return counts + std::to_string(cpus);
+} catch (const Unavailable&) {
+  return "1";
+}
 
 std::uint64_t saturated_product(std::uint64_t a, std::uint64_t b) {
   std::uint64_t product = 0;

@@ -23,6 +23,9 @@ struct Grid {
   bool headline = false;
 };
 
+/// Values for a grid's `threads`: "1,2,4,6" where the process may use six CPUs.
+std::string up_to_all_cpus();
+
 struct Needs {
   std::uint64_t bytes = 0;
   std::uint64_t threads = 1;

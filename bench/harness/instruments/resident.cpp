@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "os/residency.hpp"
+#include "vmcost/error.hpp"
+#include "vmcost/memory/allocator.hpp"
 
 namespace vmcost::bench {
 
@@ -16,12 +18,16 @@ const Resident& Resident::at_start() {
   return first;
 }
 
-std::optional<std::uint64_t> Resident::held_bytes() const {
-  const auto baseline = at_start().bytes;
-  if (!bytes || !baseline) {
+std::optional<std::uint64_t> Resident::held_since(const Resident& earlier) const {
+  if (!bytes || !earlier.bytes) {
     return std::nullopt;
   }
-  return *bytes - std::min(*bytes, *baseline + lazy_bytes.value_or(0));
+  const std::uint64_t baseline = *earlier.bytes - earlier.lazy_bytes.value_or(0);
+  return *bytes - std::min(*bytes, baseline + lazy_bytes.value_or(0));
+}
+
+void purge_if_possible() try { purge_allocator(); } catch (const Unavailable&) {
+  return;
 }
 
 }  // namespace vmcost::bench

@@ -18,7 +18,11 @@ struct Resident {
   static const Resident& at_start();
 
   /// How far it has grown since then, lazily freed pages aside.
-  std::optional<std::uint64_t> held_bytes() const;
+  std::optional<std::uint64_t> held_bytes() const { return held_since(at_start()); }
+  std::optional<std::uint64_t> held_since(const Resident& earlier) const;
 };
+
+/// Has the allocator return its free memory, unless it has no call for that.
+void purge_if_possible();
 
 }  // namespace vmcost::bench

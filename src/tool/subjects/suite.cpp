@@ -31,7 +31,7 @@ std::string complaint(std::string_view text, const fs::path& program) {
 }  // namespace
 
 std::vector<fs::path> suite_programs(const fs::path& folder) {
-  constexpr std::array names{"vmcost-release", "vmcost-pretouch", "vmcost-fence", "vmcost-handshake"};
+  constexpr std::array names{"vmcost-release", "vmcost-heap", "vmcost-pretouch", "vmcost-fence", "vmcost-handshake"};
   std::vector<fs::path> programs;
   for (const char* name : names) {
     if (fs::exists(folder / name)) {

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "harness/api/sample.hpp"
+#include "harness/instruments/resident.hpp"
+
+namespace vmcost::bench {
+
+/// The resident memory that the heap gains from here on. Declare it last, after the tables and the threads.
+///
+/// A heap's size depends on all that was ever done to it. So a question reads it once, at a fixed point of its sequence
+/// and before any sample, and every sample reports that reading.
+class Footprint {
+ public:
+  Footprint() {
+    // What start-up has freed would otherwise be used again without being counted.
+    purge_if_possible();
+    before_ = Resident::now();
+  }
+
+  std::optional<std::uint64_t> gained_bytes() const { return Resident::now().held_since(before_); }
+  std::optional<double> overhead_ratio(std::size_t live_bytes) const { return share(gained_bytes(), live_bytes); }
+
+ private:
+  Resident before_;
+};
+
+}  // namespace vmcost::bench

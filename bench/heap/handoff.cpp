@@ -1,0 +1,97 @@
+// Producers allocate blocks and consumers free them, as in any pipeline, so memory must find its way back to a thread
+// that never frees. In the control, `free_on:same`, each producer empties its own queue.
+#include "harness/api/question.hpp"
+#include "harness/instruments/crew.hpp"
+#include "heap/footprint.hpp"
+#include "heap/queue.hpp"
+#include "heap/script.hpp"
+
+namespace vmcost::bench {
+namespace {
+
+std::size_t threads_on_a_queue(const Case& c) { return c.is("free_on", "other") ? 2 : 1; }
+
+class Handoff final : public Experiment {
+ public:
+  static Question question() {
+    return {
+        .name = "heap/handoff",
+        .position = 1,
+        .summary = "What it costs when blocks are allocated on one thread and freed on another",
+        .real_time = "one block through one queue",
+        .axes = {sizes_axis(),
+                 choice_axis("free_on", "the thread that frees",
+                             {{"same", "the one that allocated"}, {"other", "a consumer for each producer"}}),
+                 count_axis("threads", "producers, each with a queue of 4096 blocks")},
+        .counters = {"max_ns", "overhead_ratio", "p99_ns", "control_ns", "idle_max_ns", "oversubscribed"},
+        .quick = {{"sizes=small free_on=other threads=1", true}, {"sizes=small free_on=same threads=1"}},
+        .full = {{"sizes=small,medium,mixed free_on=other,same threads=" + up_to_all_cpus()}},
+        .needs = [](const Case& c) { return Script::needs(c, threads_on_a_queue(c)); },
+        .default_time = std::chrono::milliseconds(40),
+    };
+  }
+
+  explicit Handoff(const Case& c)
+      : producers_(c.count("threads")), placement_(producers_ * threads_on_a_queue(c), 0), script_(c) {
+    crew_.each([&](std::size_t i) {
+      if (i < producers_) {
+        script_.fill(i);
+      }
+    });
+    pass([](std::size_t) { return Bare(); });
+    // A pass ends as it began, with every queue full.
+    overhead_ = footprint_.overhead_ratio(audit(script_.blocks()));
+  }
+
+  std::size_t warm_ups() const override { return 0; }
+
+  void take(Sample& sample) override {
+    sample.time = pass([](std::size_t) { return Bare(); }) / Script::steps_each;
+    sample.set("control_ns", pass([](std::size_t) { return NoAllocator(); }) / Script::steps_each);
+    const Nanoseconds clocked = pass([&](std::size_t i) { return times_.of_thread(i); });
+    sample.set("max_ns", times_.longest());
+    sample.set("p99_ns", times_.p99());
+    sample.set("idle_max_ns", longest_interruption(clocked));
+    sample.set("overhead_ratio", overhead_);
+    sample.set("oversubscribed", placement_.oversubscribed());
+  }
+
+ private:
+  Nanoseconds pass(auto calls_of) {
+    return crew_.time([&](std::size_t i) { work(i, calls_of(i)); }).elapsed();
+  }
+
+  /// The first threads of the crew produce, and the last ones consume. In the control they are the same.
+  void work(std::size_t thread, auto calls) {
+    constexpr std::size_t batch_size = Script::blocks_each / Queue::length;
+    const std::size_t lane = thread % producers_;
+    for (std::size_t first = 0; first < Script::steps_each; first += batch_size) {
+      const auto blocks = script_.blocks(lane).subspan(first % Script::blocks_each, batch_size);
+      const auto steps = script_.steps(lane).subspan(first, batch_size);
+      if (thread + producers_ >= crew_.size()) {
+        queues_.all()[lane].consume([&] { std::ranges::for_each(blocks, [&](Block& block) { block.free(calls); }); });
+      }
+      if (thread < producers_) {
+        queues_.all()[lane].produce([&] {
+          for (std::size_t i = 0; i < batch_size; ++i) {
+            blocks[i].allocate(steps[i].size, calls);
+          }
+        });
+      }
+    }
+  }
+
+  std::size_t producers_;
+  Placement placement_;
+  Script script_;
+  Table<Queue> queues_{producers_};
+  Crew crew_{placement_};
+  CallTimes times_{crew_.size(), 2 * Script::steps_each * producers_ / crew_.size()};
+  std::optional<double> overhead_;
+  Footprint footprint_;
+};
+
+const Registration<Handoff> registration;
+
+}  // namespace
+}  // namespace vmcost::bench
