@@ -25,6 +25,7 @@ struct Flag {
   /// Empty for one of Google Benchmark's, which its own help lists.
   std::string_view help;
   void (*apply)(Flags&, Text);
+  bool bears_on_measurement = false;
 };
 
 std::size_t index_among(Text word, const std::vector<std::string>& choices) {
@@ -67,7 +68,7 @@ void set_min_time(Flags& flags, Text text) {
 
 constexpr auto known_flags = std::to_array<Flag>({
     {"--allocator", "SPEC", "glibc, jemalloc, mimalloc, tcmalloc or a path, then any :option=value",
-     [](Flags& flags, Text text) { flags.allocator = text; }},
+     [](Flags& flags, Text text) { flags.allocator = text; }, true},
     {"--profile", "quick|full", "the cases that tell the story (default), or wide sweeps",
      [](Flags& flags, Text text) { flags.request.full = index_among(text, {"quick", "full"}) == 1; }},
     {"--set", "AXIS=V[,V...]", "replace an axis's values in the profile's cases",
@@ -75,16 +76,16 @@ constexpr auto known_flags = std::to_array<Flag>({
     {"--case", "NAME", "run this very case, in a profile or not; may be repeated",
      [](Flags& flags, Text text) { flags.request.case_names.push_back(text); }},
     {"--memory-limit", "SIZE", "skip cases that need more; by default 3/4 of what is available",
-     [](Flags& flags, Text text) { flags.memory_limit = support::parse_size(text); }},
+     [](Flags& flags, Text text) { flags.memory_limit = support::parse_size(text); }, true},
     {"--describe", "", "print the questions and the selected cases as JSON, and run nothing",
      [](Flags& flags, Text text) { flags.describe = is_on(text); }},
     {"--version", "", "print the version", [](Flags& flags, Text text) { flags.version = is_on(text); }},
     {"--help", "", "print this", [](Flags& flags, Text text) { flags.help = is_on(text); }},
     {"--benchmark_filter", "RE", "", [](Flags& flags, Text text) { flags.request.filter = text; }},
     {"--benchmark_list_tests", "", "", [](Flags& flags, Text text) { flags.list = is_on(text); }},
-    {"--benchmark_min_time", "TIME", "", set_min_time},
+    {"--benchmark_min_time", "TIME", "", set_min_time, true},
     {"--benchmark_min_warmup_time", "TIME", "",
-     [](Flags& flags, Text text) { flags.sampling.warm_up = seconds_or_duration(text); }},
+     [](Flags& flags, Text text) { flags.sampling.warm_up = seconds_or_duration(text); }, true},
     {"--benchmark_repetitions", "N", "",
      [](Flags& flags, Text text) {
        flags.others.push_back(fmt::format("--benchmark_repetitions={}", positive_count(text)));
@@ -97,6 +98,9 @@ constexpr auto known_flags = std::to_array<Flag>({
 void apply(const Flag& flag, Flags& flags, Text value) {
   try {
     flag.apply(flags, value);
+    if (flag.bears_on_measurement) {
+      flags.of_measurement.push_back(fmt::format("{}={}", flag.name, value));
+    }
   } catch (const InputError& error) {
     const std::string_view reason = error.what();
     throw InputError(reason.starts_with(flag.name) ? std::string(reason) : fmt::format("{}: {}", flag.name, reason));

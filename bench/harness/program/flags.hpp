@@ -27,6 +27,8 @@ struct Flags {
   Format file_format = Format::json;
   std::string file;
 
+  /// Those that bear on how one repetition is measured, as they were given.
+  std::vector<std::string> of_measurement;
   /// For Google Benchmark to parse.
   std::vector<std::string> others;
 };

@@ -29,6 +29,8 @@ void print_help(const std::string& program, const std::vector<Question>& questio
              "  {0} --benchmark_filter={3} --allocator=jemalloc\n"
              "  {0} --profile=full --benchmark_list_tests\n"
              "  {0} --benchmark_repetitions=5 --benchmark_out=result.json\n\n"
+             "Every repetition of every case gets a fresh process. A single --case stays in this one, for a\n"
+             "debugger or a profiler.\n\n"
              "Exit codes: 0 done, 2 bad usage or input, 3 a case failed or every case was skipped.\n\n"
              "Google Benchmark's flags work too. --benchmark_min_time bounds a case's wall time, set-up included;\n"
              "given as 20x, it is the number of samples.\n",
@@ -78,7 +80,8 @@ void save(std::string file, const std::string& document, ExitCode code) {
   support::replace_file(file, document);
 }
 
-ExitCode run_cases(const Selection& selection, const Flags& flags, const Budget& budget, const RunFacts& context) {
+ExitCode run_cases(const Selection& selection, const Flags& flags, const Budget& budget, const RunFacts& context,
+                   const Repetition& repetition) {
   if (!flags.file.empty()) {
     support::check_writable(flags.file);
   }
@@ -88,7 +91,7 @@ ExitCode run_cases(const Selection& selection, const Flags& flags, const Budget&
     const auto objection = budget.objection(chosen.question().needs(chosen));
     outcomes.push_back(
         {chosen.full_name(), objection ? Outcome::Status::skipped : Outcome::Status::measured, objection.value_or("")});
-    register_fixture(chosen, flags.sampling, outcomes.back());
+    register_fixture(chosen, repetition, outcomes.back());
   }
 
   const bool live = flags.display_format == Format::console;
@@ -122,7 +125,8 @@ ExitCode run_program(const std::string& program, int argc, char** argv) {
     return ExitCode::done;
   }
 
-  const RunFacts context = gather_context(settle_allocator(flags.allocator, argv));
+  const support::AllocatorSpec allocator = settle_allocator(flags.allocator, argv);
+  const RunFacts context = gather_context(allocator);
   initialise_google_benchmark(argv[0], flags);
   const Selection selection = select_cases(questions, flags.request);
   const Budget budget = Budget::of_this_machine(flags.memory_limit);
@@ -135,7 +139,9 @@ ExitCode run_program(const std::string& program, int argc, char** argv) {
     std::ranges::for_each(selection.cases, [](const auto& entry) { std::cout << entry.chosen.full_name() << '\n'; });
     return ExitCode::done;
   }
-  return run_cases(selection, flags, budget, context);
+  const bool stays = flags.request.case_names.size() == 1;
+  return run_cases(selection, flags, budget, context,
+                   stays ? in_this_process(flags.sampling) : in_a_fresh_process(flags, allocator));
 }
 
 }  // namespace vmcost::bench

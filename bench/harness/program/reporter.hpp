@@ -9,8 +9,8 @@
 #include <benchmark/benchmark.h>
 
 #include "harness/program/context.hpp"
+#include "harness/program/fixture.hpp"
 #include "harness/program/flags.hpp"
-#include "harness/program/outcome.hpp"
 #include "harness/program/terminal_table.hpp"
 
 namespace vmcost::bench {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "harness/program/tally.hpp"
+#include "schema/counters.hpp"
 
 namespace vmcost::bench {
 namespace {
@@ -42,6 +43,11 @@ Json trace_entry(const std::string& name, const Trace& trace) {
           {"idle_latency_ns", trace.idle_latency_ns}};
 }
 
+Trace trace_of(const Json& entry) {
+  return {entry.at("span_ns"), entry.at("release_ns"), entry.at("drain_ns"), entry.at("latency_ns"),
+          entry.at("idle_latency_ns")};
+}
+
 }  // namespace
 
 std::string result_json(const std::string& google_json, const RunFacts& context, const std::vector<Outcome>& outcomes) {
@@ -65,6 +71,32 @@ std::string result_json(const std::string& google_json, const RunFacts& context,
     result["context"]["traces"] = std::move(traces);
   }
   return strict_text(result);
+}
+
+Sample only_row(const std::string& result, const std::string& allocator) {
+  const Json json = Json::parse(result);
+  const Json& context = json.at("context");
+  // Through JSON, as the result's was, which replaces bytes of a path that are no text.
+  if (const Json& found = context.at("allocator_spec"); strict_text(found) != strict_text(allocator)) {
+    throw std::runtime_error("its process ran on " + found.get<std::string>() + ", and not on " + allocator);
+  }
+  if (const Json& skipped = context.at("skipped"); !skipped.empty()) {
+    throw Skip(skipped.front().at("reason").get<std::string>());
+  }
+  const Json& row = json.at("benchmarks").at(0);
+  if (row.contains("error_message")) {
+    throw std::runtime_error(row.at("error_message").get<std::string>());
+  }
+  Sample sample{.time = Nanoseconds(row.at(schema::real_time).get<double>())};
+  for (const auto& [name, value] : row.items()) {
+    if (name != schema::real_time && schema::find_counter(name) != nullptr) {
+      sample.set(name, value.get<double>());
+    }
+  }
+  if (context.contains("traces")) {
+    sample.trace = trace_of(context.at("traces").front());
+  }
+  return sample;
 }
 
 }  // namespace vmcost::bench

@@ -1,12 +1,14 @@
 #include "harness/program/selection.hpp"
 
+#include <regex.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 #include <span>
 
 #include <fmt/format.h>
 
-#include "harness/program/filter.hpp"
 #include "os/words.hpp"
 #include "support/exit_code.hpp"
 #include "support/text.hpp"
@@ -18,6 +20,33 @@ using support::InputError;
 using Values = std::map<std::string, std::vector<std::string>>;
 
 constexpr std::size_t most_combinations = 100'000;
+
+/// --benchmark_filter. It is applied here because Google Benchmark exits with 0 after a bad or unmatched one.
+class Filter {
+ public:
+  explicit Filter(const std::string& pattern) : excludes_(pattern.starts_with('-')) {
+    const std::string expression = pattern.empty() || pattern == "all" ? "." : pattern.substr(excludes_ ? 1 : 0);
+    if (const int error = regcomp(&expression_, expression.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
+      std::array<char, 200> reason{};
+      regerror(error, &expression_, reason.data(), reason.size());
+      throw InputError(fmt::format("the filter '{}' is no regular expression: {}", pattern, reason.data()));
+    }
+  }
+  Filter(const Filter&) = delete;
+  Filter& operator=(const Filter&) = delete;
+  ~Filter() { regfree(&expression_); }
+
+  /// The name may match with its suffix, as Google Benchmark prints it, or without, as `vmcost list` does.
+  bool accepts(const Case& chosen) const {
+    return (matches(chosen.full_name()) || matches(chosen.name())) != excludes_;
+  }
+
+ private:
+  bool matches(const std::string& name) const { return regexec(&expression_, name.c_str(), 0, nullptr, 0) == 0; }
+
+  bool excludes_;
+  regex_t expression_{};
+};
 
 void add_new(std::vector<std::string>& names, const std::string& name) {
   if (std::ranges::count(names, name) == 0) {
