@@ -112,7 +112,8 @@ class CardMark final : public Experiment {
         .full =
             {{"barrier=conditional_storeload,conditional_global batch=1,2,8,16,32,256,4096 lines=separate threads=1"},
              {"barrier=unconditional,conditional_storeload,conditional_global batch=1024 lines=shared,separate "
-              "threads=2,4,8," + up_to_all_cpus()}},
+              "threads=2,4,8," +
+              up_to_all_cpus()}},
         .needs =
             [](const Case& c) {
               const std::uint64_t cards = saturated_product(c.count("threads"), cards_per_mutator);

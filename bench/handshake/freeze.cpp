@@ -30,7 +30,8 @@ class Freeze final : public Experiment {
                   {"release_state=managed source=heap strategy=deferred size=32MiB threads=1"}},
         .full = {{"release_state=managed,native source=heap,mmap strategy=direct,purge_first,deferred "
                   "size=256MiB,1GiB threads=1"},
-                 {"release_state=managed,native source=heap strategy=direct,deferred size=256MiB threads=2,4," + up_to_all_cpus()}},
+                 {"release_state=managed,native source=heap strategy=direct,deferred size=256MiB threads=2,4," +
+                  up_to_all_cpus()}},
         .needs = Blocks::needs,
         .default_time = std::chrono::milliseconds(100),
     };

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::size_t bytes_of_a_phase = std::size_t{4} << 20;
 
-/// A phase's sizes span two doublings, from 32 B, 256 B, 2 KiB, 64 B and so on. The ninth is like the first.
-std::uint32_t least_size(std::size_t phase) { return 32U << (3 * phase % 8); }
+/// A phase's sizes span two doublings, from 64 B, 512 B, 4 KiB, 128 B and so on. The ninth is like the first.
+std::uint32_t least_size(std::size_t phase) { return 64U << (3 * phase % 8); }
 
 /// Those sizes average 2.25 times the least.
 std::size_t blocks_in(std::size_t phase) { return bytes_of_a_phase * 4 / 9 / least_size(phase); }
@@ -36,18 +36,19 @@ class Aging final : public Experiment {
         .real_time = "one malloc and one free, over all phases",
         .axes = {count_axis("phases", "phases that each replace the blocks of the last by 4 MiB of other sizes"),
                  count_axis("survivors", "blocks of each phase that stay allocated", 0)},
-        .counters = {"max_ns", "overhead_ratio", "phase_N_overhead_ratio", "live_bytes", "idle_max_ns"},
+        .counters = CallTimes::counters() + Counters{"overhead_ratio", "phase_N_overhead_ratio", "live_bytes"},
         .quick = {{"phases=8", true}, {"phases=8 survivors=0"}},
-        .full = {{"phases=8,32 survivors=0,16,64,256"}},
+        .full = {{"phases=8,32 survivors=0,8,32,128"}},
         .needs =
             [](const Case& c) {
               if (c.count("phases") > 1000) {
                 throw std::invalid_argument("each phase has a counter of its own, so there are at most 1000");
               }
-              return Needs{
-                  .bytes = (c.count("phases") + 1) * 2 * bytes_of_a_phase, .touches_once = true, .uses_allocator = true};
+              return Needs{.bytes = (c.count("phases") + 1) * 2 * bytes_of_a_phase,
+                           .touches_once = true,
+                           .uses_allocator = true};
             },
-        .default_time = std::chrono::milliseconds(40),
+        .default_time = std::chrono::milliseconds(30),
     };
   }
 
@@ -55,7 +56,7 @@ class Aging final : public Experiment {
     for (std::size_t phase = 0; phase < phases_; ++phase) {
       crew_.each([&](std::size_t) { enter(phase, Bare()); });
       live_bytes_ = audit(blocks_.all().first(blocks_before(phase + 1)));
-      overheads_[phase] = footprint_.overhead_ratio(live_bytes_);
+      overheads_.push_back(footprint_.overhead_ratio(live_bytes_));
     }
     crew_.each([&](std::size_t) { free_all(blocks_.all(), Bare()); });
   }
@@ -64,9 +65,8 @@ class Aging final : public Experiment {
 
   void take(Sample& sample) override {
     sample.time = life(Bare()) / blocks_.all().size();
-    const Nanoseconds clocked = life(times_.of_thread(0));
-    sample.set("max_ns", times_.longest());
-    sample.set("idle_max_ns", longest_interruption(clocked));
+    life(times_.of_thread(0));
+    times_.record(sample, crew_);
     sample.set("live_bytes", live_bytes_);
     sample.set("overhead_ratio", overheads_.back());
   }
@@ -127,7 +127,7 @@ class Aging final : public Experiment {
   CallTimes times_{1, 2 * fates_.all().size()};
   Crew crew_{placement_};
   std::size_t live_bytes_ = 0;
-  std::vector<std::optional<double>> overheads_{phases_};
+  std::vector<std::optional<double>> overheads_;
   Footprint footprint_;
 };
 

@@ -30,14 +30,14 @@ class Block {
 
   /// Stamps both ends, and a word of each page between. That backs the block as writing all of it would, and leaves
   /// the time to the allocator.
-  void allocate(std::size_t size, auto&& calls) {
+  void allocate(std::size_t size, Calling auto&& calls) {
     void* memory = nullptr;
     calls([&] { memory = std::malloc(size); });
     hold(memory, size);
     stamp_pages();
   }
 
-  void free(auto&& calls) {
+  void free(Calling auto&& calls) {
     check_ends();
     calls([&] { std::free(words_.data()); });
     words_ = {};
@@ -47,7 +47,7 @@ class Block {
   void free(NoAllocator /*control*/) const { check_ends(); }
 
   /// Enlarges a block that is filled, and fills the new part. Returns whether realloc moved it.
-  bool grow(std::size_t size, auto&& calls) {
+  bool grow(std::size_t size, Calling auto&& calls) {
     const auto address = reinterpret_cast<std::uintptr_t>(words_.data());
     const std::size_t filled = words_.size();
     void* memory = nullptr;

@@ -16,11 +16,11 @@ class Churn final : public Experiment {
         .summary = "What malloc and free cost threads that each replace random blocks of a working set",
         .real_time = "one free and one malloc, on one thread",
         .axes = {sizes_axis(), count_axis("threads", "threads that each have 4096 blocks of their own")},
-        .counters = {"max_ns", "overhead_ratio", "p99_ns", "control_ns", "idle_max_ns", "oversubscribed"},
-        .quick = {{"sizes=small,mixed threads=1", true}, {"sizes=small threads=2"}},
-        .full = {{"sizes=small,medium,mixed threads=1,2," + up_to_all_cpus()}},
+        .counters = CallTimes::counters() + Counters{"overhead_ratio", "control_ns", "oversubscribed"},
+        .quick = {{"sizes=small,mixed threads=1", true}},
+        .full = {{"sizes=small,medium,mixed threads=" + up_to_all_cpus()}},
         .needs = [](const Case& c) { return Script::needs(c, 1); },
-        .default_time = std::chrono::milliseconds(40),
+        .default_time = std::chrono::milliseconds(30),
     };
   }
 
@@ -36,10 +36,8 @@ class Churn final : public Experiment {
   void take(Sample& sample) override {
     sample.time = pass([](std::size_t) { return Bare(); }) / Script::steps_each;
     sample.set("control_ns", pass([](std::size_t) { return NoAllocator(); }) / Script::steps_each);
-    const Nanoseconds clocked = pass([&](std::size_t i) { return times_.of_thread(i); });
-    sample.set("max_ns", times_.longest());
-    sample.set("p99_ns", times_.p99());
-    sample.set("idle_max_ns", longest_interruption(clocked));
+    pass([&](std::size_t i) { return times_.of_thread(i); });
+    times_.record(sample, crew_);
     sample.set("overhead_ratio", overhead_);
     sample.set("oversubscribed", placement_.oversubscribed());
   }

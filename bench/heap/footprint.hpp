@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 
 #include "harness/api/sample.hpp"
 #include "harness/instruments/resident.hpp"
+#include "os/system_files.hpp"
 
 namespace vmcost::bench {
 
@@ -19,6 +21,11 @@ class Footprint {
     // What start-up has freed would otherwise be used again without being counted.
     purge_if_possible();
     before_ = Resident::now();
+    // So would the rest of a huge page that start-up has only begun to fill, so all of that page counts as gained.
+    if (before_.bytes) {
+      const std::string totals = detail::SystemFiles().text("/proc/self/smaps_rollup").value_or("");
+      *before_.bytes -= std::min(*before_.bytes, detail::keyed_number(totals, "AnonHugePages").value_or(0));
+    }
   }
 
   std::optional<std::uint64_t> gained_bytes() const { return Resident::now().held_since(before_); }

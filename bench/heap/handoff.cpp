@@ -23,11 +23,11 @@ class Handoff final : public Experiment {
                  choice_axis("free_on", "the thread that frees",
                              {{"same", "the one that allocated"}, {"other", "a consumer for each producer"}}),
                  count_axis("threads", "producers, each with a queue of 4096 blocks")},
-        .counters = {"max_ns", "overhead_ratio", "p99_ns", "control_ns", "idle_max_ns", "oversubscribed"},
+        .counters = CallTimes::counters() + Counters{"overhead_ratio", "control_ns", "oversubscribed"},
         .quick = {{"sizes=small free_on=other threads=1", true}, {"sizes=small free_on=same threads=1"}},
         .full = {{"sizes=small,medium,mixed free_on=other,same threads=" + up_to_all_cpus()}},
         .needs = [](const Case& c) { return Script::needs(c, threads_on_a_queue(c)); },
-        .default_time = std::chrono::milliseconds(40),
+        .default_time = std::chrono::milliseconds(30),
     };
   }
 
@@ -48,10 +48,8 @@ class Handoff final : public Experiment {
   void take(Sample& sample) override {
     sample.time = pass([](std::size_t) { return Bare(); }) / Script::steps_each;
     sample.set("control_ns", pass([](std::size_t) { return NoAllocator(); }) / Script::steps_each);
-    const Nanoseconds clocked = pass([&](std::size_t i) { return times_.of_thread(i); });
-    sample.set("max_ns", times_.longest());
-    sample.set("p99_ns", times_.p99());
-    sample.set("idle_max_ns", longest_interruption(clocked));
+    pass([&](std::size_t i) { return times_.of_thread(i); });
+    times_.record(sample, crew_);
     sample.set("overhead_ratio", overhead_);
     sample.set("oversubscribed", placement_.oversubscribed());
   }
@@ -86,7 +84,7 @@ class Handoff final : public Experiment {
   Script script_;
   Table<Queue> queues_{producers_};
   Crew crew_{placement_};
-  CallTimes times_{crew_.size(), 2 * Script::steps_each * producers_ / crew_.size()};
+  CallTimes times_{crew_.size(), 2 * Script::steps_each* producers_ / crew_.size()};
   std::optional<double> overhead_;
   Footprint footprint_;
 };

@@ -21,11 +21,11 @@ class Turnover final : public Experiment {
         .axes = {sizes_axis(), count_axis("threads", "threads at a time, each with 4096 blocks"),
                  choice_axis("lifetime", "how long a thread lives",
                              {{"short", "it replaces 8192 blocks and ends"}, {"long", "it stays"}})},
-        .counters = {"max_ns", "overhead_ratio", "held_bytes", "control_ns", "idle_max_ns", "oversubscribed"},
+        .counters = CallTimes::counters() + Counters{"overhead_ratio", "held_bytes", "control_ns", "oversubscribed"},
         .quick = {{"sizes=small threads=2", true}, {"sizes=small threads=2 lifetime=long"}},
         .full = {{"sizes=small,medium,mixed lifetime=short,long threads=2," + up_to_all_cpus()}},
         .needs = [](const Case& c) { return Script::needs(c, 2); },
-        .default_time = std::chrono::milliseconds(40),
+        .default_time = std::chrono::milliseconds(30),
     };
   }
 
@@ -46,9 +46,8 @@ class Turnover final : public Experiment {
   void take(Sample& sample) override {
     sample.time = pass([](std::size_t) { return Bare(); }) / Script::steps_each;
     sample.set("control_ns", pass([](std::size_t) { return NoAllocator(); }) / Script::steps_each);
-    const Nanoseconds clocked = pass([&](std::size_t i) { return times_.of_thread(i); });
-    sample.set("max_ns", times_.longest());
-    sample.set("idle_max_ns", longest_interruption(clocked));
+    pass([&](std::size_t i) { return times_.of_thread(i); });
+    times_.record(sample, crew_);
     sample.set("overhead_ratio", overhead_);
     sample.set("held_bytes", held_);
     sample.set("oversubscribed", placement_.oversubscribed());

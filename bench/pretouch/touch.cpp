@@ -44,7 +44,8 @@ class Touch final : public Experiment {
         .full = {{"source=heap,mmap "
                   "method=none,read,store,atomic_add,memset,populate_read,populate_write,map_populate,auto "
                   "pages=small,huge size=256MiB threads=1,2"},
-                 {"source=heap,mmap method=store,auto pages=small,huge size=16MiB,1GiB threads=1,2,4,8," + up_to_all_cpus()},
+                 {"source=heap,mmap method=store,auto pages=small,huge size=16MiB,1GiB threads=1,2,4,8," +
+                  up_to_all_cpus()},
                  {"source=mmap method=auto pages=small,huge size=256MiB threads=2 chunk=2MiB,16MiB,64MiB"},
                  {"source=mmap method=store,atomic_add,populate_write,auto pages=small,huge size=256MiB threads=1,2 "
                   "bystander=mmap"},

@@ -46,11 +46,13 @@ class Reuse final : public Experiment {
                   {"source=heap strategy=pool free_on=same siblings=1 size=32MiB"},
                   {"source=mmap strategy=direct,pool free_on=same siblings=0 size=1MiB threads=1,2"},
                   {"source=mmap strategy=direct free_on=same siblings=0 size=1MiB threads=2 workers=processes"}},
-        .full = {{"source=heap strategy=direct,pool free_on=same,other siblings=1 "
-                  "size=64KiB,256KiB,1MiB,4MiB,7MiB,8MiB,16MiB,24MiB,32MiB,64MiB"},
-                 {"source=heap,mmap strategy=direct,lazy,pool free_on=same siblings=0,1,3 size=1MiB,32MiB"},
-                 {"source=heap,mmap strategy=direct,pool free_on=same siblings=0 size=1MiB,32MiB workers=threads,processes "
- "threads=1,2,4,8," + up_to_all_cpus()}},
+        .full =
+            {{"source=heap strategy=direct,pool free_on=same,other siblings=1 "
+              "size=64KiB,256KiB,1MiB,4MiB,7MiB,8MiB,16MiB,24MiB,32MiB,64MiB"},
+             {"source=heap,mmap strategy=direct,lazy,pool free_on=same siblings=0,1,3 size=1MiB,32MiB"},
+             {"source=heap,mmap strategy=direct,pool free_on=same siblings=0 size=1MiB,32MiB workers=threads,processes "
+              "threads=1,2,4,8," +
+              up_to_all_cpus()}},
         .needs =
             [](const Case& c) {
               if (c.is("workers", "processes") && c.is("free_on", "other")) {

@@ -36,7 +36,8 @@ class Stall final : public Experiment {
                  {"source=heap,mmap strategy=direct,purge_first,deferred bystander=none,compute,fault,malloc "
                   "pages=small size=256MiB threads=1"},
                  {"source=heap,mmap strategy=direct,purge_first,deferred bystander=none,mmap pages=small size=256MiB "
-                  "threads=1,2,4,8," + up_to_all_cpus()},
+                  "threads=1,2,4,8," +
+                  up_to_all_cpus()},
                  {"source=mmap strategy=sliced_unmap,purge_first bystander=none,mmap pages=small size=256MiB threads=1 "
                   "slice=2MiB,4MiB,64MiB"},
                  {"source=mmap strategy=purge_first,deferred bystander=mmap pages=small size=256MiB threads=1,2 "

@@ -23,7 +23,7 @@ constexpr auto defaults = std::to_array<Setting>({
     {"release/reuse", "threads", "1"},
     {"release/reuse", "workers", "threads"},
     {"heap/turnover", "lifetime", "short"},
-    {"heap/aging", "survivors", "64"},
+    {"heap/aging", "survivors", "32"},
     {"pretouch/touch", "chunk", "4MiB"},
     {"pretouch/touch", "bystander", "none"},
     {"handshake/latency", "fences", "asymmetric"},

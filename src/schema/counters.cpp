@@ -37,7 +37,7 @@ bool is_of_a_phase(std::string_view name) {
 constexpr auto table = std::to_array<Counter>({
     {real_time, ns, lower, key, "the headline cost"},
     {"stall_max_ns", ns, lower, key, "the bystander's longest operation in a sample", an_interruption, Fold::median, "idle_stall_max_ns"},
-    {"max_ns", ns, lower, key, "the longest single operation in a sample", 0, Fold::median, "idle_max_ns"},
+    {"max_ns", ns, lower, key, "the longest single operation in a sample", an_interruption, Fold::median, "idle_max_ns"},
     {"overhead_ratio", ratio, lower, key, "resident memory gained, over the bytes that are live; lazily freed pages aside"},
     {"shared_line_ratio", ratio, lower, key, "the share of the blocks that are written on a cache line that another thread writes too", some_share},
     {"violations", count, lower, fault, "trials in which the guarantee was broken", 0, Fold::total},

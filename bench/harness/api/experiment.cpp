@@ -17,8 +17,8 @@ Setback current_setback() {
   } catch (const std::bad_alloc&) {
     return {true, "the memory for this case could not be allocated"};
   } catch (const std::system_error& error) {
-    const bool exhausted = error.code() == std::errc::not_enough_memory ||
-                           error.code() == std::errc::resource_unavailable_try_again;
+    const bool exhausted =
+        error.code() == std::errc::not_enough_memory || error.code() == std::errc::resource_unavailable_try_again;
     return {exhausted, std::string(exhausted ? "a limit on memory or threads was reached: " : "") + error.what()};
   } catch (const std::exception& error) {
     return {false, error.what()};
