@@ -9,6 +9,8 @@
 namespace vmcost::bench {
 namespace {
 
+constexpr std::size_t queued_blocks = 16384;
+
 std::size_t threads_on_a_queue(const Case& c) { return c.is("free_on", "other") ? 2 : 1; }
 
 class Handoff final : public Experiment {
@@ -22,17 +24,30 @@ class Handoff final : public Experiment {
         .axes = {sizes_axis(),
                  choice_axis("free_on", "the thread that frees",
                              {{"same", "the one that allocated"}, {"other", "a consumer for each producer"}}),
-                 count_axis("threads", "producers, each with a queue of 4096 blocks")},
+                 count_axis("threads", "producers, each with a queue of 16384 blocks"),
+                 count_axis(
+                     "batch",
+                     "blocks that are handed over at a time; with few, the consumer frees on the producer's heels")},
         .counters = CallTimes::counters() + Counters{"overhead_ratio", "control_ns", "oversubscribed"},
         .quick = {{"sizes=small free_on=other threads=1", true}, {"sizes=small free_on=same threads=1"}},
-        .full = {{"sizes=small,medium,mixed free_on=other,same threads=" + up_to_all_cpus()}},
-        .needs = [](const Case& c) { return Script::needs(c, threads_on_a_queue(c)); },
+        .full = {{"sizes=small,medium,mixed free_on=other,same threads=" + up_to_all_cpus()},
+                 {"sizes=small free_on=other threads=1 batch=16,128,1024"}},
+        .needs =
+            [](const Case& c) {
+              if (queued_blocks % c.count("batch") != 0) {
+                throw std::invalid_argument("a batch must be a power of two, up to 16384");
+              }
+              return Script::needs(c, threads_on_a_queue(c), queued_blocks);
+            },
         .default_time = std::chrono::milliseconds(30),
     };
   }
 
   explicit Handoff(const Case& c)
-      : producers_(c.count("threads")), placement_(producers_ * threads_on_a_queue(c), 0), script_(c) {
+      : producers_(c.count("threads")),
+        batch_(c.count("batch")),
+        placement_(producers_ * threads_on_a_queue(c), 0),
+        script_(c, queued_blocks) {
     crew_.each([&](std::size_t i) {
       if (i < producers_) {
         script_.fill(i);
@@ -61,17 +76,18 @@ class Handoff final : public Experiment {
 
   /// The first threads of the crew produce, and the last ones consume. In the control they are the same.
   void work(std::size_t thread, auto calls) {
-    constexpr std::size_t batch_size = Script::blocks_each / Queue::length;
     const std::size_t lane = thread % producers_;
-    for (std::size_t first = 0; first < Script::steps_each; first += batch_size) {
-      const auto blocks = script_.blocks(lane).subspan(first % Script::blocks_each, batch_size);
-      const auto steps = script_.steps(lane).subspan(first, batch_size);
+    Queue& queue = queues_.all()[lane];
+    for (std::size_t first = 0; first < Script::steps_each; first += batch_) {
+      const auto blocks = script_.blocks(lane).subspan(first % queued_blocks, batch_);
+      const auto steps = script_.steps(lane).subspan(first, batch_);
       if (thread + producers_ >= crew_.size()) {
-        queues_.all()[lane].consume([&] { std::ranges::for_each(blocks, [&](Block& block) { block.free(calls); }); });
+        queue.consume(queued_blocks / batch_,
+                      [&] { std::ranges::for_each(blocks, [&](Block& block) { block.free(calls); }); });
       }
       if (thread < producers_) {
-        queues_.all()[lane].produce([&] {
-          for (std::size_t i = 0; i < batch_size; ++i) {
+        queue.produce([&] {
+          for (std::size_t i = 0; i < batch_; ++i) {
             blocks[i].allocate(steps[i].size, calls);
           }
         });
@@ -80,6 +96,7 @@ class Handoff final : public Experiment {
   }
 
   std::size_t producers_;
+  std::size_t batch_;
   Placement placement_;
   Script script_;
   Table<Queue> queues_{producers_};

@@ -10,10 +10,9 @@ namespace vmcost::bench {
 /// store and about one load for a whole batch.
 class Queue {
  public:
-  static constexpr std::size_t length = 32;
-
   /// Each waits until the next batch is its side's, and calls `batch`. Once one has thrown, both return at once.
-  void consume(auto batch) { advance(consumed_, produced_, length, batch); }
+  /// The ring has `length` batches.
+  void consume(std::size_t length, auto batch) { advance(consumed_, produced_, length, batch); }
   void produce(auto batch) { advance(produced_, consumed_, 0, batch); }
 
  private:

@@ -22,7 +22,7 @@ struct Sizes {
   const char* name;
   const char* summary;
   std::uint32_t (*draw)(std::mt19937& random, std::size_t step);
-  /// Enough for one thread's tables and working set, under an allocator that wastes much.
+  /// Enough for one thread's tables and usual working set, under an allocator that wastes much.
   std::uint64_t most_bytes;
 };
 
@@ -49,8 +49,10 @@ std::uint32_t draw_size(std::mt19937& random, std::uint32_t least, std::uint32_t
   return from + (8 * static_cast<std::uint32_t>(random() % (from / 8)));
 }
 
-Script::Script(const Case& chosen)
-    : steps_(chosen.count("threads") * steps_each), blocks_(chosen.count("threads") * blocks_each) {
+Script::Script(const Case& chosen, std::size_t blocks_each)
+    : blocks_each_(blocks_each),
+      steps_(chosen.count("threads") * steps_each),
+      blocks_(chosen.count("threads") * blocks_each) {
   const Sizes& sizes = sizes_of(chosen);
   for (std::size_t thread = 0; thread < chosen.count("threads"); ++thread) {
     std::mt19937 random(thread);
@@ -61,15 +63,15 @@ Script::Script(const Case& chosen)
   }
 }
 
-Needs Script::needs(const Case& chosen, std::size_t threads_each) {
-  return {.bytes = saturated_product(chosen.count("threads"), sizes_of(chosen).most_bytes),
+Needs Script::needs(const Case& chosen, std::size_t threads_each, std::size_t blocks_each) {
+  return {.bytes = saturated_product(chosen.count("threads"), sizes_of(chosen).most_bytes * blocks_each / usual_blocks),
           .threads = saturated_product(chosen.count("threads"), threads_each),
           .touches_once = true,
           .uses_allocator = true};
 }
 
 void Script::fill(std::size_t thread) const {
-  for (std::size_t i = 0; i < blocks_each; ++i) {
+  for (std::size_t i = 0; i < blocks_each_; ++i) {
     blocks(thread)[i].allocate(steps(thread)[i].size, Bare());
   }
 }

@@ -21,7 +21,7 @@ std::uint32_t draw_size(std::mt19937& random, std::uint32_t least, std::uint32_t
 /// A working set of blocks for each of `threads`, and the steps that replace them, in the case's `sizes`.
 class Script {
  public:
-  static constexpr std::size_t blocks_each = 4096;
+  static constexpr std::size_t usual_blocks = 4096;
   /// Too many for a branch predictor to learn.
   static constexpr std::size_t steps_each = 32768;
 
@@ -30,19 +30,20 @@ class Script {
     std::uint32_t size;
   };
 
-  explicit Script(const Case& chosen);
+  explicit Script(const Case& chosen, std::size_t blocks_each = usual_blocks);
 
   /// For a question that runs `threads_each` threads at once on each working set.
-  static Needs needs(const Case& chosen, std::size_t threads_each);
+  static Needs needs(const Case& chosen, std::size_t threads_each, std::size_t blocks_each = usual_blocks);
 
   std::span<Block> blocks() const { return blocks_.all(); }
-  std::span<Block> blocks(std::size_t thread) const { return blocks_.part(thread, blocks_each); }
+  std::span<Block> blocks(std::size_t thread) const { return blocks_.part(thread, blocks_each_); }
   std::span<const Step> steps(std::size_t thread) const { return steps_.part(thread, steps_each); }
 
   /// Allocates a thread's working set.
   void fill(std::size_t thread) const;
 
  private:
+  std::size_t blocks_each_;
   Table<Step> steps_;
   Table<Block> blocks_;
 };
