@@ -1,7 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(vmcost_tool STATIC ${sources})
 target_link_libraries(vmcost_tool PUBLIC vmcost_support nlohmann_json::nlohmann_json PRIVATE CLI11::CLI11 Boost::headers)
-target_link_libraries(vmcost_tool PRIVATE PkgConfig::libdw PkgConfig::re2)
+target_link_libraries(vmcost_tool PRIVATE PkgConfig::libdw PkgConfig::RapidJSON PkgConfig::re2)
 vmcost_warnings(vmcost_tool)
 # Every topic uses the same local names.
 vmcost_unity(vmcost_tool topics)

@@ -1,6 +1,6 @@
 // Stands in for libFuzzer's main: runs the fuzzer once on each file.
 #include "fuzzer.hpp"
-#include "tool/results/decode.hpp"
+#include "tool/results/document.hpp"
 
 int main(int argc, char** argv) {
   for (int i = 1; i < argc; ++i) {

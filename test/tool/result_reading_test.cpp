@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "kit/scratch_dir.hpp"
-#include "tool/results/decode.hpp"
+#include "tool/results/document.hpp"
 #include "tool/results/folder.hpp"
 
 namespace vmcost::tool {
@@ -54,8 +54,7 @@ std::string utf16(std::u16string_view text, bool big_endian) {
 TEST(ResultReading, TakesAByteOrderMarkAndLogLinesAround) {
   expect_plain("\xef\xbb\xbf" + plain);
   expect_plain("Running ./bench {fast}\r\n***WARNING*** it's \"noisy\r\n" + plain + "done in 3 s\r\n");
-  expect_plain("{\"level\": \"info\"}\n" + plain);
-  expect_plain("progress 100%" + plain);
+  expect_plain("[info] started\n" + plain + "[info] done\n");
 }
 
 TEST(ResultReading, TakesUtf16WithOrWithoutAMark) {
@@ -67,19 +66,40 @@ TEST(ResultReading, TakesUtf16WithOrWithoutAMark) {
   EXPECT_THAT(error_in(utf16(u"\ufeff" + text, false).substr(0, 41)), HasSubstr("truncated"));
 }
 
-TEST(ResultReading, TakesAWindowsCodePage) {
-  expect_plain(
-      file_of("{\"name\": \"gr\xf6\xdf"
-              "e/\x80\", \"real_time\": 1500}"));
+TEST(ResultReading, WhatCouldOnlyBeGuessedIsRefusedWithItsCause) {
+  EXPECT_THAT(error_in(file_of("{\"name\": \"caf\xe9\", \"real_time\": 1500}")),
+              AllOf(HasSubstr("line 4"), HasSubstr("save the file as UTF-8")));
+  EXPECT_THAT(error_in(file_of("", R"("executable": "C:\Users\bench.exe")")),
+              AllOf(HasSubstr(R"(C:\Users\bench.exe)"), HasSubstr("Invalid escape")));
+  EXPECT_THAT(error_in(file_of(R"({"name": "a", "hits": -nan})")), HasSubstr(R"("hits": -nan)"));
+  EXPECT_THAT(error_in("{\"level\": \"info\"}\n" + plain), HasSubstr("line 2: a second JSON object"));
 }
 
-TEST(ResultReading, TakesAWindowsPathEscapedOrNot) {
-  const auto executable = [](const std::string& path) {
-    return parse_run(file_of("", R"("executable": ")" + path + '"'), "a.json").context.find("executable");
-  };
-  EXPECT_EQ(executable(R"(C:\Users\bench.exe)"), "C:/Users/bench.exe");
-  EXPECT_EQ(executable(R"(C:\\Users\\bench.exe)"), R"(C:\Users\bench.exe)");
-  EXPECT_EQ(executable(R"(.\\bench.exe)"), R"(.\bench.exe)");
+TEST(ResultReading, ALocalesSeparatorsAreNamedAsTheCause) {
+  for (const char* number : {"48,210", "1.048.210", "48'210", "48 210", "48\u202f210", "4,821e+04"}) {
+    EXPECT_THAT(error_in(file_of(fmt::format("{{\"name\": \"a\",\n\"iterations\": {},\n\"real_time\": 1}}", number))),
+                AllOf(HasSubstr("line 5"), HasSubstr("a locale")))
+        << number;
+  }
+  EXPECT_THAT(error_in(file_of(R"({"name": "a", "real_time": 1.5 "cpu_time": 2})")), HasSubstr("invalid JSON"));
+}
+
+TEST(ResultReading, NumbersAreExact) {
+  const auto cases = cases_of(R"({"name": "a", "real_time": 1.2345678901234567e+05, "tiny": 5e-324,
+                                  "huge": 18446744073709551616,})");
+  EXPECT_EQ(cases.at(0).typical("real_time"), 1.2345678901234567e+05);
+  EXPECT_EQ(cases.at(0).typical("tiny"), 5e-324);
+  EXPECT_EQ(cases.at(0).typical("huge"), 0x1p64);
+}
+
+TEST(ResultReading, AProgramsOwnStatisticIsACaseWhereThereIsNothingElse) {
+  const auto cases = cases_of(R"({"name": "a_min", "run_type": "aggregate", "aggregate_name": "min", "real_time": 4},
+                                 {"name": "b_min", "run_type": "aggregate", "aggregate_name": "min", "real_time": 5},
+                                 {"name": "b", "run_type": "iteration", "real_time": 6})");
+  ASSERT_EQ(cases.size(), 2U);
+  EXPECT_EQ(cases[0].name, "a_min");
+  EXPECT_EQ(cases[0].typical("real_time"), 4);
+  EXPECT_EQ(cases[1].name, "b");
 }
 
 TEST(ResultReading, ConvertsEachRowsUnitAndGathersScatteredRows) {
@@ -93,7 +113,7 @@ TEST(ResultReading, ConvertsEachRowsUnitAndGathersScatteredRows) {
 
 TEST(ResultReading, ACounterThatIsNotFiniteIsAbsentAndSuchANameIsKept) {
   const auto cases = cases_of(R"({"name": "NaN \" Infinity", "real_time": 1, "cpu_time": 1, "threads": 2,
-                                  "a": NaN, "b": -Infinity, "c": Infinity, "d": -nan, "e": null, "hits": 7})");
+                                  "a": NaN, "b": -Infinity, "c": Infinity, "e": null, "hits": 7})");
   EXPECT_EQ(cases.at(0).name, "NaN \" Infinity");
   EXPECT_THAT(cases.at(0).metrics, ElementsAre(Key("cpu_time"), Key("hits"), Key("real_time")));
 }
@@ -143,14 +163,14 @@ TEST(ResultReading, AFailedOrSkippedRowHasNoTime) {
 TEST(ResultReading, AnErrorNamesTheFileThePlaceAndTheCause) {
   EXPECT_THAT(error_in(" \n"), AllOf(HasSubstr("a.json: "), HasSubstr("empty")));
   EXPECT_THAT(error_in("log\n" + plain.substr(0, 45)), AllOf(HasSubstr("a.json: line 5"), HasSubstr("truncated")));
-  EXPECT_THAT(error_in(file_of(R"({"name": "a" "real_time": 1})")), HasSubstr("line 4, column 24: invalid JSON"));
-  EXPECT_THAT(error_in(R"({"benchmarks": [],})"), HasSubstr("invalid JSON: unexpected '}'"));
+  EXPECT_THAT(error_in(file_of(R"({"name": "a" "real_time": 1})")), HasSubstr(R"(line 4: invalid JSON in '{"name": "a" "real_time": 1}': Missing a comma)"));
+  EXPECT_THAT(error_in(R"({"benchmarks": [], "benchmarks": []})"), HasSubstr("'benchmarks' appears twice"));
   EXPECT_THAT(error_in("name,iterations\na,1\n"), HasSubstr("--benchmark_out_format=json"));
   EXPECT_THAT(error_in(R"({"results": []})"), HasSubstr("no 'benchmarks' array"));
   EXPECT_THAT(error_in(file_of(R"({"name": "a"}, 7)")), HasSubstr("benchmarks[1]: a row of 'benchmarks' has no name"));
   EXPECT_THAT(error_in(file_of(R"({"name": "a", "real_time": "1,5"})")), HasSubstr("real_time is not a number"));
   EXPECT_THAT(error_in(file_of(R"({"name": "a", "real_time": 1, "time_unit": "h"})")), HasSubstr("time_unit 'h'"));
-  EXPECT_THAT(error_in(plain + plain), HasSubstr("a second set of results"));
+  EXPECT_THAT(error_in(plain + plain), HasSubstr("line 7: a second JSON object"));
   EXPECT_THAT(error_of([] { read_run("/nowhere/a.json"); }), HasSubstr("/nowhere/a.json: cannot read it: No such"));
 }
 
@@ -171,6 +191,7 @@ TEST(ResultReading, RefusesPastItsLimits) {
   };
   EXPECT_EQ(error_in(nested(62)), "it was read");
   EXPECT_THAT(error_in(nested(63)), HasSubstr("limit of 64 levels"));
+  EXPECT_THAT(error_in(nested(5'000'000)), HasSubstr("limit of 64 levels"));
 
   const test::ScratchDir dir;
   std::filesystem::resize_file(dir.write("sparse.json", plain), max_file_bytes + 1);

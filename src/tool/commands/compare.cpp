@@ -5,7 +5,6 @@
 #include "tool/comparison/stored.hpp"
 #include "tool/results/crowding.hpp"
 #include "tool/results/folder.hpp"
-#include "tool/results/libraries.hpp"
 
 namespace vmcost::tool {
 namespace {

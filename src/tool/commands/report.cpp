@@ -7,7 +7,6 @@
 #include "tool/report/publish.hpp"
 #include "tool/results/crowding.hpp"
 #include "tool/results/folder.hpp"
-#include "tool/results/libraries.hpp"
 #include "tool/text/terminal_text.hpp"
 #include "tool/watch/observation_file.hpp"
 
@@ -20,36 +19,23 @@ struct Inputs {
   std::vector<Run> runs;
   std::vector<ComparisonFile> comparisons;
   std::vector<WatchFile> watches;
-  std::vector<DamagedFile> damaged;
 
-  std::size_t size() const { return runs.size() + comparisons.size() + watches.size() + damaged.size(); }
+  explicit Inputs(const std::vector<std::string>& paths) {
+    Found found = find_runs(paths, [this](const fs::path& file) { return take_other(file); });
+    std::ranges::for_each(found.damaged, pass_over);
+    runs = std::move(found.runs);
+  }
 
-  void add(const fs::path& path) {
-    const std::size_t before = size();
-    for (const fs::path& file : find_json_files(path)) {
-      try {
-        if (auto set = read_comparisons(file)) {
-          comparisons.push_back({file, std::move(*set)});
-        } else if (auto seen = watch::read_observation(file)) {
-          watches.push_back({file, std::move(*seen)});
-        } else {
-          runs.push_back(read_run(file));
-        }
-      } catch (const DamagedFile& error) {
-        if (file == path) {
-          throw;
-        }
-        damaged.push_back(error);
-      } catch (const NotResults& error) {
-        if (file == path) {
-          throw;
-        }
-        std::cerr << "vmcost: passing over " << harmless(error.what()) << '\n';
-      }
+  bool take_other(const fs::path& file) {
+    if (auto set = read_comparisons(file)) {
+      comparisons.push_back({file, std::move(*set)});
+      return true;
     }
-    if (size() == before) {
-      throw support::InputError(path.string() + ": no results or comparisons (*.json) in this folder or below it");
+    auto seen = watch::read_observation(file);
+    if (seen) {
+      watches.push_back({file, std::move(*seen)});
     }
+    return seen.has_value();
   }
 
   std::vector<fs::path> files() const {
@@ -92,17 +78,12 @@ class ReportCommand : public Command {
   }
 
   support::ExitCode run() override {
-    Inputs inputs;
-    for (const std::string& path : paths_) {
-      inputs.add(path);
-    }
+    Inputs inputs(paths_);
     if (fs::path(page_).extension() == ".json") {
       throw support::InputError("--out: the page is HTML, and " + page_ + " is named like results");
     }
     support::check_output("--out", page_, inputs.files());
-    put_in_order(inputs.runs);
     mark_crowded({inputs.runs});
-    settle_damage(inputs.damaged, inputs.runs, Damage::passed_over);
     if (!inputs.runs.empty()) {
       for (const std::string& note : align_libraries(inputs.runs, inputs.runs.back())) {
         std::cerr << paragraph(harmless(note));

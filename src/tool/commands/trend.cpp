@@ -10,7 +10,6 @@
 #include "tool/commands/command.hpp"
 #include "tool/results/crowding.hpp"
 #include "tool/results/folder.hpp"
-#include "tool/results/libraries.hpp"
 #include "tool/text/terminal_text.hpp"
 #include "tool/tracking/trend_file.hpp"
 #include "tool/tracking/trend_text.hpp"
@@ -79,7 +78,13 @@ class TrendCommand : public Command {
   }
 
   ExitCode run() override {
-    std::vector<Run> runs = read_runs(paths_, Damage::passed_over_if_old);
+    auto [runs, damaged] = find_runs(paths_);
+    for (const DamagedFile& error : damaged) {
+      if (!error.date || error.date >= runs.back().context.time()) {
+        throw support::InputError(fmt::format("{}. It may be the latest run; if it is not, remove it", error.what()));
+      }
+      pass_over(error);
+    }
     check_dates(runs);
     rules_.metrics.require_present(metrics_in(runs));
     if (json_) {

@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include "support/exit_code.hpp"
-#include "tool/results/decode.hpp"
 #include "tool/results/document.hpp"
 
 namespace vmcost::tool {
@@ -147,13 +146,8 @@ std::optional<ComparisonSet> read_comparisons(const std::filesystem::path& file)
   if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
     return std::nullopt;
   }
-  std::string text = read_bytes(file);
+  const json document = read_document(file);
   try {
-    text = to_utf8(std::move(text));
-    if (text.find("\"comparisons\"") == std::string::npos || !mend_json(text)) {
-      return std::nullopt;
-    }
-    const json document = parse_document(text, [](const json& /*row*/) {});
     if (!document.contains("comparisons") || document.contains("benchmarks")) {
       return std::nullopt;
     }

@@ -11,9 +11,6 @@ namespace {
 
 using namespace std::chrono;
 
-constexpr std::array<std::string_view, 5> ever_changing{"date", "load_avg", "executable", "mhz_per_cpu",
-                                                        other_work_key};
-
 /// Google Benchmark has written the first, the second, the third, and on Windows the fourth, which is the C locale's.
 constexpr std::array date_formats{"%Y-%m-%dT%T", "%Y-%m-%d %T", "%Y/%m/%d-%T", "%m/%d/%y %T", "%a %b %d %T %Y",
                                   "%Y/%m/%d %T", "%Y-%m-%dT%R", "%Y-%m-%d %R", "%Y-%m-%d",    "%Y/%m/%d"};
@@ -60,6 +57,12 @@ std::optional<Date> Context::time() const {
   return std::nullopt;
 }
 
+bool is_ever_changing(std::string_view key) {
+  constexpr auto keys =
+      std::to_array<std::string_view>({"date", "load_avg", "executable", "mhz_per_cpu", "other_work", "references"});
+  return std::ranges::find(keys, key) != keys.end();
+}
+
 std::vector<ContextChange> context_changes(const Context& before, const Context& after) {
   std::set<std::string> keys;
   for (const Context* context : {&before, &after}) {
@@ -69,7 +72,7 @@ std::vector<ContextChange> context_changes(const Context& before, const Context&
   }
   std::vector<ContextChange> changes;
   for (const std::string& key : keys) {
-    if (before.find(key) != after.find(key) && std::ranges::find(ever_changing, key) == ever_changing.end()) {
+    if (before.find(key) != after.find(key) && !is_ever_changing(key)) {
       changes.push_back({key, before.find(key), after.find(key)});
     }
   }

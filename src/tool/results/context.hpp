@@ -15,7 +15,7 @@ using Date = std::chrono::sys_time<std::chrono::microseconds>;
 /// The share of the usable CPUs' time that went to other processes, or to the hypervisor, during the run.
 inline constexpr std::string_view other_work_key = "other_work";
 
-/// A file's `context`, without `skipped`, `traces` and `references`, which have their own places in the model.
+/// A file's `context`, without `skipped` and `traces`, which have their own places in the model.
 struct Context {
   struct Value {
     std::string text;
@@ -38,7 +38,10 @@ struct ContextChange {
   std::optional<std::string> after;
 };
 
-/// What differs between two environments, without what differs between any two runs, such as the date and the load.
+/// Whether the key differs between any two runs, as the date and the load do.
+bool is_ever_changing(std::string_view key);
+
+/// What differs between two environments, without the keys that are ever changing.
 std::vector<ContextChange> context_changes(const Context& before, const Context& after);
 
 }  // namespace vmcost::tool

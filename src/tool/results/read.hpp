@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <utility>
+#include <string_view>
 
 #include "support/exit_code.hpp"
 #include "tool/results/run.hpp"
@@ -22,16 +22,14 @@ class NotResults : public support::InputError {
 
 /// The file is empty, cut short or otherwise not what it set out to be.
 struct DamagedFile : support::InputError {
-  DamagedFile(const std::string& message, std::filesystem::path path, std::optional<Date> recorded)
-      : InputError(message), file(std::move(path)), date(recorded) {}
+  DamagedFile(const std::string& message, std::optional<Date> recorded) : InputError(message), date(recorded) {}
 
-  std::filesystem::path file;
   /// If that much of it could be read.
   std::optional<Date> date;
 };
 
 /// `file` names the text in messages and becomes Run::file.
-Run parse_run(std::string bytes, const std::filesystem::path& file);
+Run parse_run(std::string_view bytes, const std::filesystem::path& file);
 
 /// From then on, no output of this process may replace the file.
 Run read_run(const std::filesystem::path& file);

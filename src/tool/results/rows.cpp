@@ -173,19 +173,21 @@ void CaseCollector::add_row(const json& row) {
   }
   const std::string type = text_in(row, "run_type");
   std::string statistic = text_in(row, "aggregate_name");
+  if (statistic.empty() && type == "aggregate") {
+    statistic = split_suffix(name).second;
+  }
+  const std::string base = name.ends_with("_" + statistic) ? name.substr(0, name.size() - statistic.size() - 1) : name;
+  // A program's own statistic, such as `min`, is a case by itself, unless the file has more to say of its benchmark.
+  const bool is_custom = !statistic.empty() && !is_statistic(statistic);
   if (!statistic.empty()) {
-    if (!is_statistic(statistic)) {
-      return;
-    }
-    name = name.ends_with("_" + statistic) ? split_suffix(name).first : name;
-  } else if (type == "aggregate" && is_statistic(split_suffix(name).second)) {
-    std::tie(name, statistic) = split_suffix(name);
+    name = is_custom ? base + "_" + std::exchange(statistic, "") : base;
   }
 
   Entry& target = entry(key_of(row, std::move(name), statistic));
   CaseResult& collected = target.collected;
   collected.threads = threads_of(row, collected.name);
   target.untyped = type.empty() && statistic.empty();
+  target.statistic_of = is_custom ? std::optional(base) : std::nullopt;
   if (collected.label.empty()) {
     collected.label = text_in(row, "label");
   }
@@ -269,7 +271,7 @@ std::vector<CaseResult> CaseCollector::finish(schema::Origin origin) && {
   std::vector<CaseResult> cases;
   cases.reserve(entries_.size());
   for (Entry& each : entries_) {
-    if (each.dropped) {
+    if (each.dropped || (each.statistic_of && find(*each.statistic_of) != nullptr)) {
       continue;
     }
     CaseResult& collected = cases.emplace_back(std::move(each.collected));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -30,6 +31,8 @@ class CaseCollector {
     /// Whether its rows lack `run_type`, so that only their name can mark them as aggregates.
     bool untyped = false;
     bool dropped = false;
+    /// The benchmark of which this is a statistic other than Google Benchmark's own, if it is one.
+    std::optional<std::string> statistic_of;
   };
 
   /// A name, and what tells its benchmarks apart and puts them in order.

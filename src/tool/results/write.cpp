@@ -36,9 +36,6 @@ Json context_of(const Run& run) {
   if (!traces.empty()) {
     context["traces"] = std::move(traces);
   }
-  if (!run.references.empty()) {
-    context["references"] = run.references;
-  }
   return context;
 }
 

@@ -9,7 +9,7 @@
 
 #include "os/check.hpp"
 #include "os/file.hpp"
-#include "tool/results/decode.hpp"
+#include "tool/results/document.hpp"
 
 namespace vmcost::tool {
 

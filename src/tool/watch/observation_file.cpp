@@ -11,7 +11,6 @@
 #include <nlohmann/json.hpp>
 
 #include "support/exit_code.hpp"
-#include "tool/results/decode.hpp"
 #include "tool/results/document.hpp"
 
 namespace vmcost::watch {
@@ -176,13 +175,8 @@ std::optional<Observation> read_observation(const std::filesystem::path& file) {
   if (std::error_code ignored; !std::filesystem::is_regular_file(file, ignored)) {
     return std::nullopt;
   }
-  std::string text = tool::read_bytes(file);
+  const json document = tool::read_document(file);
   try {
-    text = tool::to_utf8(std::move(text));
-    if (text.find(format_key) == std::string::npos || !tool::mend_json(text)) {
-      return std::nullopt;
-    }
-    const json document = tool::parse_document(text, [](const json& /*row*/) {});
     return document.contains(format_key) ? std::optional(observation_from(document)) : std::nullopt;
   } catch (const support::InputError& error) {
     throw support::InputError(fmt::format("{}: {}", file.string(), error.what()));

@@ -22,7 +22,7 @@ std::string unwatched_note(std::vector<std::string> programs) {
   return fmt::format(
       "{} ran unwatched. That happens to a static or set-user-ID program, and to one that is started as another user "
       "or with a cleared environment.",
-      tool::listed(programs));
+      text::listed(programs));
 }
 
 }  // namespace

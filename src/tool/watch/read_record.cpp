@@ -113,7 +113,7 @@ Observation read_record(const Record& record, Duration start) {
 
   if (const std::uint64_t count = record.missing_bystanders; count > 0) {
     seen.unseen.push_back(
-        fmt::format("{} could not run, so some stalls were not measured.", tool::counted(count, "measuring thread")));
+        fmt::format("{} could not run, so some stalls were not measured.", text::counted(count, "measuring thread")));
   }
   if (record.bystanders_without_cpu_wait > 0) {
     seen.unseen.emplace_back(

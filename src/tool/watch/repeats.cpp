@@ -110,7 +110,7 @@ std::string time_text(std::chrono::nanoseconds time) {
 
 std::string call_in_words(const Call& call) {
   const std::string size = call.bytes ? " of " + support::readable_size(static_cast<double>(*call.bytes)) : "";
-  return tool::harmless(fmt::format("{}{} on thread '{}'", call.name, size, call.thread));
+  return text::harmless(fmt::format("{}{} on thread '{}'", call.name, size, call.thread));
 }
 
 std::string count_in_words(const Repeats& group) {
@@ -120,11 +120,11 @@ std::string count_in_words(const Repeats& group) {
 std::string place_in_words(const Call& call, std::size_t width) {
   std::string line;
   for (const std::string& function : brief_stack(call)) {
-    const std::string longer = line + (line.empty() ? "in " : ", from ") + tool::harmless(function);
-    if (!line.empty() && tool::display_width(longer) > width) {
+    const std::string longer = line + (line.empty() ? "in " : ", from ") + text::harmless(function);
+    if (!line.empty() && text::display_width(longer) > width) {
       break;
     }
-    line = tool::first_columns(longer, width);
+    line = text::first_columns(longer, width);
   }
   return line.empty() ? "in an unknown function" : line;
 }

@@ -17,8 +17,8 @@ namespace vmcost::watch {
 namespace {
 
 using std::chrono::nanoseconds;
-using tool::counted;
-using tool::paragraph;
+using text::counted;
+using text::paragraph;
 
 struct Tally {
   std::size_t count = 0;
@@ -59,7 +59,7 @@ std::string listing(const std::vector<Repeats>& groups, std::size_t most) {
   for (const Repeats& group : std::span(groups).first(std::min(most, groups.size()))) {
     text += fmt::format("{:>{}}  {}{}\n", time_text(group.longest), indent - 2, call_in_words(*group.worst),
                         count_in_words(group));
-    text += fmt::format("{:{}}{}\n", "", indent, place_in_words(*group.worst, tool::page_width - indent));
+    text += fmt::format("{:{}}{}\n", "", indent, place_in_words(*group.worst, text::page_width - indent));
   }
   if (groups.size() > most) {
     text += paragraph(fmt::format("and {}, which --json lists", counted(groups.size() - most, "more place")), indent);
@@ -75,7 +75,7 @@ std::string dropped_note(const Observation& seen) {
       counts.push_back(counted(count, noun));
     }
   }
-  return fmt::format("Only the longest events were kept, which left out {}.{}", tool::listed(counts),
+  return fmt::format("Only the longest events were kept, which left out {}.{}", text::listed(counts),
                      seen.dropped_calls > 0 ? " So a short stall may have lost its cause." : "");
 }
 
@@ -120,7 +120,7 @@ std::vector<std::string> remarks(const Observation& seen) {
   }
   if (waiter != nullptr) {
     sentences.push_back(fmt::format("Of the program's own calls, {} on thread '{}' was kept waiting longest: {}.",
-                                    waiter->name, tool::harmless(waiter->thread), time_text(waiter->duration)));
+                                    waiter->name, text::harmless(waiter->thread), time_text(waiter->duration)));
   }
   if (seen.dropped_stalls + seen.dropped_calls + seen.dropped_waits > 0) {
     sentences.push_back(dropped_note(seen));
@@ -134,7 +134,7 @@ std::vector<std::string> remarks(const Observation& seen) {
 
 std::string summary(const Observation& seen) {
   const std::string program = std::filesystem::path(seen.command.at(0)).filename();
-  std::string text = paragraph(fmt::format("vmcost watch: {} ran for {} and {}.", tool::harmless(program),
+  std::string text = paragraph(fmt::format("vmcost watch: {} ran for {} and {}.", text::harmless(program),
                                            time_text(seen.elapsed), seen.ending));
   const std::vector<Repeats> causes = repeated_causes(seen);
   const std::vector<Repeats> slow_calls = repeated_slow_calls(seen);
@@ -148,7 +148,7 @@ std::string summary(const Observation& seen) {
     text += paragraph(sentence);
   }
   if (const auto cure = cure_for(seen)) {
-    text += '\n' + paragraph(cure->explanation) + "  " + tool::harmless(cure->command) + '\n';
+    text += '\n' + paragraph(cure->explanation) + "  " + text::harmless(cure->command) + '\n';
   }
   return text;
 }
