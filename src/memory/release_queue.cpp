@@ -146,6 +146,7 @@ bool ReleaseQueue::await_work() {
 
 void* ReleaseQueue::run(void* self) {
   auto& queue = *static_cast<ReleaseQueue*>(self);
+  queue.owner_.enter_thread();
   const QueueLock lock(queue.mutex_);
   while (queue.state_ == Thread::changing) {
     pthread_cond_wait(&queue.progress_, &queue.mutex_);

@@ -39,6 +39,8 @@ class ReleaseQueue {
     virtual void finish(const Job& job) noexcept = 0;
     /// All but the body and its argument. One thread at a time asks, and only while the queue's own does not exist.
     virtual GuestThread::Plan plan_thread() noexcept = 0;
+    /// The first thing that the queue's own thread does.
+    virtual void enter_thread() noexcept {}
 
    protected:
     ~Owner() = default;

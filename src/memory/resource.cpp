@@ -25,7 +25,8 @@ void MemoryResource::trim() { supply_->releaser().trim(); }
 
 std::size_t MemoryResource::held_bytes() const { return supply_->releaser().held_bytes(); }
 
-void* MemoryResource::do_allocate(std::size_t size, std::size_t alignment) {
+// Kept apart, so that a plain request pays for none of it.
+[[gnu::noinline]] void* MemoryResource::allocate_with_care(std::size_t size, std::size_t alignment) {
   if (is_plain(size, alignment)) {
     return supply_->giving_back_on_failure([size] { return ::operator new(size); });
   }
@@ -33,6 +34,17 @@ void* MemoryResource::do_allocate(std::size_t size, std::size_t alignment) {
     return supply_->giving_back_on_failure([&] { return upstream_->allocate(size, alignment); });
   }
   return supply_->acquire(size, alignment).data();
+}
+
+void* MemoryResource::do_allocate(std::size_t size, std::size_t alignment) {
+  try {
+    if (is_plain(size, alignment)) {
+      return ::operator new(size);
+    }
+  } catch (const std::bad_alloc&) {
+    return allocate_with_care(size, alignment);
+  }
+  return allocate_with_care(size, alignment);
 }
 
 void MemoryResource::do_deallocate(void* address, std::size_t size, std::size_t alignment) {
@@ -45,7 +57,7 @@ void MemoryResource::do_deallocate(void* address, std::size_t size, std::size_t 
   }
 }
 
-bool MemoryResource::is_plain(std::size_t size, std::size_t alignment) const {
+inline bool MemoryResource::is_plain(std::size_t size, std::size_t alignment) const {
   return size < plain_below_ && alignment <= __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 }
 

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -71,19 +72,29 @@ TEST_F(Deferred, TheCallerOfMunmapLeavesTheWorkToTheThread) {
   Gate::await_thread();
 }
 
-TEST_F(Preload, AnEmptyReservationTakesFewCallsWhateverItsSize) {
+TEST_F(Preload, AMostlyEmptyReservationTakesFewCallsWhateverItsSize) {
   constexpr std::size_t vast = std::size_t{256} << 30;
   void* const reserved = mmap(nullptr, vast, PROT_NONE, anonymous | MAP_NORESERVE, -1, 0);
   if (reserved == MAP_FAILED) {
     GTEST_SKIP() << "there is no room for the reservation";
   }
-  ASSERT_EQ(mprotect(reserved, 1, read_write), 0);
-  std::memset(reserved, 1, 1);
+  ASSERT_EQ(mprotect(reserved, 4 * mebibyte, read_write), 0);
+  std::memset(reserved, 1, 4 * mebibyte);
   const std::uint64_t before = purged_here().calls;
   ASSERT_EQ(munmap(reserved, vast), 0);
-  // Twenty, and as many again whenever the thread is preempted. Fixed steps would take over 100,000.
+  // About ten, and as many again whenever the thread is preempted. Fixed steps would take over 100,000.
   EXPECT_LT(purged_here().calls - before, 5000U);
   EXPECT_EQ(status().pending_bytes, 0U);
+}
+
+TEST_F(Preload, ARangeWithHardlyAPageInItIsOnlyUnmapped) {
+  utsname system{};
+  if (uname(&system) != 0 || strverscmp(system.release, "6.7") < 0) {
+    GTEST_SKIP() << "this kernel cannot scan a range quickly";
+  }
+  void* const mapping = mmap(nullptr, size, read_write, anonymous, -1, 0);
+  madvise(mapping, size, MADV_NOHUGEPAGE);
+  EXPECT_EQ(purged_in([&] { munmap(std::memset(mapping, 1, 1), size); }), 0U);
 }
 
 // The range can be filled again without a call, so its old pages would add to the peak.

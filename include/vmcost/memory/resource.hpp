@@ -48,6 +48,7 @@ class MemoryResource : public std::pmr::memory_resource {
   void* do_allocate(std::size_t size, std::size_t alignment) override;
   void do_deallocate(void* address, std::size_t size, std::size_t alignment) override;
   bool do_is_equal(const std::pmr::memory_resource& other) const noexcept override { return this == &other; }
+  void* allocate_with_care(std::size_t size, std::size_t alignment);
   bool is_plain(std::size_t size, std::size_t alignment) const;
 
   std::shared_ptr<detail::Supply> supply_;

@@ -31,7 +31,6 @@ class Pending final : public ReleaseQueue::Owner {
   std::size_t piece_bytes() const noexcept override { return detail::page_table_span(); }
 
   void purge(const ReleaseQueue::Job& /*job*/, std::span<std::byte> piece) noexcept override {
-    const Inside inside;
     detail::purge_pages(pages_in(piece), {MADV_DONTNEED, piece_bytes(), Pace::automatic});
   }
 
@@ -51,6 +50,9 @@ class Pending final : public ReleaseQueue::Owner {
     }
     return {.name = "vmcost-purge", .stack = {stack.load(), stack != nullptr ? stack_size : 0}, .create = CreateThread::call};
   }
+
+  /// For good: if it is the last thread to end, it runs the program's destructors, which must not start it again.
+  void enter_thread() noexcept override { ++Inside::depth; }
 };
 
 constinit Pending pending;

@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <span>
 
 #include "os/address_space.hpp"
@@ -22,10 +21,6 @@ namespace vmcost::preload {
 namespace {
 
 using Bytes = std::span<std::byte>;
-
-/// About what handing a release over costs. The caller works for this long first, so a range with little in it never
-/// pays for a thread, whatever its size.
-constexpr std::chrono::microseconds callers_share{100};
 
 // Another library's constructor may have started threads before start() runs. `is_started` publishes all that it wrote.
 constinit std::atomic<bool> is_started = false;
@@ -81,8 +76,12 @@ void empty(Bytes bytes, bool may_wait, HandOver hand_over) {
   ++blocks_released;
   bytes_released += bytes.size();
   Bytes rest = pages_in(bytes);
+  if (is_nearly_empty(rest)) {
+    return;
+  }
   if (may_wait && in_force.settings.strategy == Strategy::deferred) {
-    rest = purge(rest, callers_share);
+    // The caller first works for about as long as handing over takes, so a quick release never pays for a thread.
+    rest = purge_while_quick(rest);
     if (!rest.empty() && (latest_hindrance = hindrance_to_waiting(rest.size())) == Hindrance::none) {
       rest = hand_over(rest);
     }

@@ -1,39 +1,82 @@
 #include "preload/release/steps.hpp"
 
+#include <fcntl.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstdint>
 
 #include "os/address_space.hpp"
 #include "os/mmap_lock.hpp"
 #include "os/pacing.hpp"
 #include "os/slices.hpp"
+#include "os/uncancellable.hpp"
 #include "preload/release/calls.hpp"
 
 namespace vmcost::preload {
 namespace {
 
-/// Steps double while they are brief, so an empty terabyte takes twenty. `step` returns whether to go on. The pages
-/// that are left come back, with those of a step that said no.
+using std::chrono::nanoseconds;
+
+enum class Until { done, slow };
+
+/// Each step is as large as the last one's pace says would be brief, and at most 16 times as large. So an empty terabyte
+/// takes six. Returns the pages that are left, with those of a step that failed.
 template <class Step>
-std::span<std::byte> in_steps(std::span<std::byte> pages, std::size_t least, bool takes_lock, Step step) {
+std::span<std::byte> in_steps(std::span<std::byte> pages, std::size_t least, bool takes_lock, Until until, Step step) {
+  constexpr nanoseconds brief = detail::brief_call;
+  nanoseconds spent{};
   for (std::size_t size = least; !pages.empty();) {
     const auto piece = pages.first(std::min(pages.size(), size - (detail::address_of(pages.data()) % least)));
     if (takes_lock) {
       detail::await_turn();
     }
-    const std::chrono::nanoseconds begin = detail::monotonic_now();
+    const nanoseconds begin = detail::monotonic_now();
     if (!step(piece)) {
       break;
     }
-    const std::chrono::nanoseconds end = detail::monotonic_now();
-    const bool was_brief = takes_lock ? detail::record_hold(begin, end) : end - begin < detail::brief_call;
-    size = was_brief ? std::max(2 * piece.size() / least * least, least) : least;
+    const nanoseconds end = detail::monotonic_now();
+    if (takes_lock) {
+      detail::record_hold(begin, end);
+    }
     pages = pages.subspan(piece.size());
+    size = std::max(static_cast<std::size_t>(brief / std::max(end - begin, brief / 16)) * piece.size() / least * least, least);
+    if (spent += end - begin; until == Until::slow && spent >= brief) {
+      break;
+    }
   }
   return pages;
 }
+
+std::span<std::byte> purge_until(Until until, std::span<std::byte> pages) {
+  const bool takes_lock = detail::known_purge_lock().taken || detail::spans_mappings(pages);
+  bool works = true;
+  const auto rest = in_steps(pages, detail::page_table_span(), takes_lock, until, [&](std::span<std::byte> piece) {
+    return works = Madvise::call(piece.data(), piece.size(), MADV_DONTNEED) == 0;
+  });
+  return works ? rest : std::span<std::byte>();
+}
+
+/// The kernel's `pm_scan_arg`, which is newer than some of the headers that this is built with.
+struct PageScan {
+  std::uint64_t size = sizeof(PageScan);
+  std::uint64_t flags = 0;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::uint64_t walk_end = 0;
+  std::uint64_t regions = 0;
+  std::uint64_t region_count = 0;
+  std::uint64_t max_pages = 0;
+  std::uint64_t category_inverted = 0;
+  std::uint64_t category_mask = 0;
+  /// Present or swapped.
+  std::uint64_t category_anyof_mask = (1U << 3) | (1U << 4);
+  std::uint64_t return_mask = 0;
+};
 
 }  // namespace
 
@@ -43,15 +86,27 @@ std::span<std::byte> pages_in(std::span<std::byte> bytes) noexcept {
   return bytes.subspan(lead, (bytes.size() - lead) / page * page);
 }
 
-std::span<std::byte> purge(std::span<std::byte> pages, std::chrono::nanoseconds time) noexcept {
-  const bool takes_lock = detail::known_purge_lock().taken || detail::spans_mappings(pages);
-  const std::chrono::nanoseconds deadline = detail::monotonic_now() + time;
-  bool failed = false;
-  const auto rest = in_steps(pages, detail::page_table_span(), takes_lock, [&](std::span<std::byte> piece) {
-    return detail::monotonic_now() < deadline && !(failed = Madvise::call(piece.data(), piece.size(), MADV_DONTNEED) != 0);
-  });
-  return failed ? std::span<std::byte>() : rest;
+// The scan passes over absent page tables, and stops early once it has found enough pages or enough runs of them.
+bool is_nearly_empty(std::span<std::byte> pages) noexcept {
+  const detail::Uncancellable uncancellable;
+  const int map = open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
+  if (map < 0) {
+    return false;
+  }
+  std::array<std::array<std::uint64_t, 3>, 32> regions{};
+  PageScan scan{.start = detail::address_of(pages.data()),
+                .end = detail::address_of(pages.data()) + pages.size(),
+                .regions = detail::address_of(regions.data()),
+                .region_count = regions.size(),
+                .max_pages = std::min(detail::page_table_span(), pages.size() / 2) / static_cast<std::size_t>(getpagesize())};
+  const bool reached_end = ioctl(map, _IOWR('f', 16, PageScan), &scan) >= 0 && scan.walk_end == scan.end;
+  close(map);
+  return reached_end;
 }
+
+void purge(std::span<std::byte> pages) noexcept { purge_until(Until::done, pages); }
+
+std::span<std::byte> purge_while_quick(std::span<std::byte> pages) noexcept { return purge_until(Until::slow, pages); }
 
 // MADV_FREE refuses every other kind of memory.
 bool is_movable(std::span<std::byte> pages) noexcept {
@@ -60,7 +115,7 @@ bool is_movable(std::span<std::byte> pages) noexcept {
 }
 
 std::span<std::byte> move_pages(std::span<std::byte> pages, std::byte* target) noexcept {
-  return in_steps(pages, 8 * detail::page_table_span(), true, [&](std::span<std::byte> piece) {
+  return in_steps(pages, 8 * detail::page_table_span(), true, Until::done, [&](std::span<std::byte> piece) {
     return Mremap::call(piece.data(), piece.size(), piece.size(), MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP,
                         target + (piece.data() - pages.data())) != MAP_FAILED;
   });

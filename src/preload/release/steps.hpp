@@ -1,7 +1,6 @@
 // Work on a range of unknown residency, in steps whose number follows the resident memory and not the range's size.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <span>
 
@@ -10,9 +9,15 @@ namespace vmcost::preload {
 /// The whole pages inside `bytes`.
 std::span<std::byte> pages_in(std::span<std::byte> bytes) noexcept;
 
-/// Purges `pages`, paced where a purge takes the mmap lock, and returns those that it did not reach in time. It gives
-/// up at memory that cannot be purged, and returns none then.
-std::span<std::byte> purge(std::span<std::byte> pages, std::chrono::nanoseconds time = std::chrono::hours(24)) noexcept;
+/// Whether so little is resident that a purge would cost more than it saves. False where the kernel cannot tell that
+/// quickly, as before Linux 6.7.
+bool is_nearly_empty(std::span<std::byte> pages) noexcept;
+
+/// Purges `pages`, paced where a purge takes the mmap lock. It gives up at memory that cannot be purged.
+void purge(std::span<std::byte> pages) noexcept;
+
+/// The same, but only for as long as it goes quickly. Returns the pages that are left if it does not.
+std::span<std::byte> purge_while_quick(std::span<std::byte> pages) noexcept;
 
 /// Whether `pages` are private, anonymous, not locked and in one mapping. Only such memory can wait unnoticed: a file
 /// would stay in use. The first page may lose its contents.

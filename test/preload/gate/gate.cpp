@@ -72,6 +72,9 @@ extern "C" int madvise(void* address, std::size_t size, int advice) noexcept {
 }
 
 extern "C" int open(const char* path, int flags, unsigned mode) {
+  if (closed_in == getpid() && std::string_view(path) == "/proc/thread-self/pagemap") {
+    return -1;
+  }
   if (const char* const folder = overlay) {
     std::array<char, 1024> other{};
     std::snprintf(other.data(), other.size(), "%s%s", folder, path);
