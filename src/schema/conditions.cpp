@@ -13,26 +13,6 @@ std::optional<bool> above(std::optional<double> value, double limit) {
   return value ? std::optional(*value > limit) : std::nullopt;
 }
 
-std::optional<bool> was_disturbed(const Figures& figures) {
-  if (const auto flag = figures("disturbed")) {
-    return *flag > 0;
-  }
-  // Rows without a bystander, and all rows of the first release, have only the evidence. Another process takes a CPU
-  // for a scheduler's slice, which is over half a millisecond, and that matters unless the time is far longer.
-  const auto stall = figures("stall_max_ns");
-  const auto matters = [&](std::string_view wait, double against) {
-    return figures(wait) > std::max(500e3, against / 4);
-  };
-  // Callers that have a CPU each can only be waiting for another process.
-  if (figures("oversubscribed") == 0 && matters("caller_runqueue_wait_ns", figures(real_time).value_or(0))) {
-    return true;
-  }
-  if (!stall) {
-    return std::nullopt;
-  }
-  return matters("runqueue_wait_ns", *stall) || matters("idle_stall_max_ns", *stall);
-}
-
 std::optional<bool> was_inconclusive(const Figures& figures) {
   const auto expected = figures("control_events");
   const auto flag = figures("conclusive");
@@ -52,7 +32,7 @@ constexpr Condition disturbed{
     "Other work took a CPU from the case, so its times may show waiting for that CPU and not for a lock.",
     "was disturbed by other work on the machine",
     Scope::half_the_rounds,
-    was_disturbed};
+    [](const Figures& figures) { return above(figures("disturbed"), 0); }};
 
 constexpr Condition oversubscribed{"oversubscribed",
                                    "*",

@@ -3,13 +3,14 @@
 #include "fake_subject.hpp"
 #include "support/exit_code.hpp"
 #include "tool/results/conditions.hpp"
-#include "tool/runner/rounds.hpp"
+#include "tool/runner/plan.hpp"
 
 namespace vmcost::tool {
 namespace {
 
 using namespace std::chrono_literals;
 using support::InputError;
+using testing::AnyOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -41,6 +42,12 @@ class Runner : public testing::Test {
     return run_rounds(plan, events);
   }
 
+  std::string cases_started() const {
+    std::string cases;
+    std::ranges::transform(started, std::back_inserter(cases), [](const std::string& job) { return job[0]; });
+    return cases;
+  }
+
   Words started;
   std::function<void(const std::string& job, CaseResult& result)> change = [](const std::string&, CaseResult&) {};
 };
@@ -63,11 +70,11 @@ TEST_F(Runner, TwoAllocatorsMayNotShareAFile) {
   EXPECT_THAT([&] { plan_of({.allocators = {"glibc", "glibc"}}); }, ThrowsMessage<InputError>(HasSubstr("LABEL=SPEC")));
 }
 
-TEST_F(Runner, RoundsRotateThroughCasesAndAllocatorsAndBecomeRepetitions) {
+TEST_F(Runner, EveryCaseHasOneRoundBeforeAnyHasTheNextAndRoundsBecomeRepetitions) {
   const auto runs = run(2);
-  EXPECT_THAT(started, ElementsAre("aX", "aY", "bY", "bX", "aY", "aX", "bX", "bY"));
-  EXPECT_THAT(runs[0].find("a")->find("real_time")->values, ElementsAre(1, 6));
-  EXPECT_THAT(runs[1].find("b")->find("real_time")->values, ElementsAre(3, 8));
+  EXPECT_EQ(cases_started(), "aabbaabb");
+  EXPECT_THAT(runs[0].find("a")->find("real_time")->values, ElementsAre(AnyOf(1, 2), AnyOf(5, 6)));
+  EXPECT_THAT(runs[1].find("b")->find("real_time")->values, ElementsAre(AnyOf(3, 4), AnyOf(7, 8)));
   EXPECT_EQ(runs[1].find("c")->reason, "too large");
   EXPECT_FALSE(runs[0].context.find(incomplete_key));
 }
@@ -87,39 +94,31 @@ TEST_F(Runner, AFailedCaseIsNotTriedAgainAndTheOthersGoOn) {
 }
 
 TEST_F(Runner, AnInterruptKeepsWhatWasFinishedAndBlamesNoCase) {
-  change = [](const std::string& job, CaseResult& /*result*/) {
-    if (job == "bX") {
+  change = [&](const std::string& /*job*/, CaseResult& /*result*/) {
+    if (started.size() == 4) {
       throw Interruption();
     }
   };
   const auto runs = run(3);
+  const std::size_t finished = started.at(2) == "bX" ? 0 : 1;
   EXPECT_EQ(started.size(), 4U);
-  EXPECT_EQ(runs[0].find("b"), nullptr);
-  EXPECT_EQ(runs[1].find("b")->rounds(), 1U);
+  EXPECT_EQ(runs[1 - finished].find("b"), nullptr);
+  EXPECT_EQ(runs[finished].find("b")->rounds(), 1U);
   EXPECT_EQ(runs[0].context.find(incomplete_key), "true");
 }
 
-TEST_F(Runner, ADisturbedProcessIsReplacedAtTheEndOfItsRound) {
-  change = [&](const std::string& /*job*/, CaseResult& result) {
-    result.metrics["disturbed"].values = {started.size() == 1 ? 1.0 : 0.0};
-  };
-  const auto runs = run(2);
-  EXPECT_THAT(started, ElementsAre("aX", "aY", "bY", "bX", "aX", "aY", "aX", "bX", "bY"));
-  EXPECT_THAT(runs[0].find("a")->find("real_time")->values, ElementsAre(5, 7));
-}
-
-TEST_F(Runner, LastingDisturbanceIsRecordedAndCostsAtMostHalfTheTimeAgain) {
+TEST_F(Runner, ADisturbedRoundIsRecordedAndCostsNoMoreTime) {
   change = [](const std::string& /*job*/, CaseResult& result) { result.metrics["disturbed"].values = {1}; };
-  const auto runs = run(5);
-  EXPECT_THAT(started.size(), testing::AllOf(testing::Gt(20U), testing::Le(31U)));
-  EXPECT_THAT(runs[1].find("b")->find("disturbed")->values, ElementsAre(1, 1, 1, 1, 1));
+  const auto runs = run(3);
+  EXPECT_EQ(started.size(), 12U);
+  EXPECT_THAT(runs[1].find("b")->find("disturbed")->values, ElementsAre(1, 1, 1));
 }
 
 TEST_F(Runner, TheDefaultAllocatorsShareACaseWithoutMallocAndSaySo) {
   Plan plan = plan_of({.rounds = 2});
   EXPECT_EQ(plan.estimate(), 10s);
   const auto runs = run_rounds(plan);
-  EXPECT_THAT(started, ElementsAre("ag", "am", "bg", "am", "ag", "bg"));
+  EXPECT_EQ(cases_started(), "aabaab");
   EXPECT_THAT(runs[1].find("b")->find("real_time")->values, ElementsAre(3, 6));
   EXPECT_EQ(runs[1].context.find(shared_key), "glibc");
   EXPECT_FALSE(runs[0].context.find(shared_key));
@@ -129,7 +128,7 @@ TEST_F(Runner, TimeLeftComesFromTheRoundsSoFar) {
   std::vector<double> left;
   run(2, {.starting = [&](const Step& step) { left.push_back(step.left.count()); }});
   EXPECT_EQ(left.front(), 16);
-  EXPECT_THAT(std::vector(left.begin() + 4, left.end()), ElementsAre(8, 6, 4, 2));
+  EXPECT_THAT(std::vector(left.begin() + 4, left.end()), ElementsAre(8, testing::DoubleNear(7.6, 0.1), testing::DoubleNear(6.9, 0.1), 3.1875));
 }
 
 }  // namespace

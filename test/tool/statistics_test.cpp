@@ -5,8 +5,6 @@
 
 #include <gmock/gmock.h>
 
-#include "tool/stats/looks.hpp"
-#include "tool/stats/moderation.hpp"
 #include "tool/stats/signed_rank.hpp"
 #include "tool/stats/summary.hpp"
 
@@ -88,19 +86,6 @@ TEST(Looks, SpendNoMoreThanTheRiskAndEachCanDecide) {
   }
   EXPECT_LE(spent, 0.001);
   EXPECT_GT(spent, 0.0009);
-}
-
-TEST(Moderation, SolvesSmythsEquationsAsDigammaAndPolygammaDo) {
-  std::vector<Variance> variances;
-  for (const double value : {0.1, 0.2, 0.5, 1.0, 1.0, 2.0, 3.0, 8.0, 20.0, 60.0, 0.0}) {
-    variances.push_back({value, 8});
-  }
-  std::vector<Variance*> pointers;
-  std::ranges::transform(variances, std::back_inserter(pointers), [](Variance& variance) { return &variance; });
-  moderate(pointers);
-  EXPECT_NEAR(variances.front().freedom, 9.1824858605, 1e-8);
-  EXPECT_NEAR(variances.front().value, 0.1843002285, 1e-8);
-  EXPECT_EQ(variances.back().value, 0);
 }
 
 }  // namespace

@@ -1,6 +1,3 @@
-#include <cmath>
-#include <random>
-
 #include <gmock/gmock.h>
 
 #include "tool/comparison/gate.hpp"
@@ -61,22 +58,39 @@ Comparison compare_metric(const std::string& metric, const Values& before, const
   return compare({measured(name, {{metric, before}})}, {measured(name, {{metric, after}})}, metric).comparisons.at(0);
 }
 
-TEST(StoredComparison, TheIntervalIsWhatSciPysTtestIndAccepts) {
-  const Comparison row =
-      compare_metric("real_time", {10.2, 9.8, 11.5, 10.9, 10.1}, {12.9, 11.7, 15.8, 12.2, 13.1, 12.5, 14.0});
-  EXPECT_NEAR(row.ratio.value_or(0), 1.2510493498, 1e-8);
-  EXPECT_NEAR(row.interval.value_or(Interval{}).low, 1.1160773094, 1e-8);
-  EXPECT_NEAR(row.interval.value_or(Interval{}).high, 1.4023441409, 1e-8);
+TEST(StoredComparison, TheRatioIsOfTheMediansAndTheIntervalOfTheRanges) {
+  const Comparison row = compare_metric("real_time", {10, 9, 11}, {20, 18, 27});
+  EXPECT_DOUBLE_EQ(row.ratio.value_or(0), 2);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).low, 18.0 / 11, 1e-9);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).high, 3, 1e-9);
 }
 
-TEST(StoredComparison, EarlierRunsGiveSciPysPredictionInterval) {
+TEST(StoredComparison, AHistorysRangeLeavesOutItsOutermostRuns) {
   std::vector<tool::Run> history;
-  for (const double time : {100, 104, 97, 102, 95, 101}) {
+  for (const double time : {100, 104, 96, 900, 10, 100}) {
     history.push_back(run_of({measured("a", {{"real_time", {time}}})}));
   }
   const Comparison row = compare_folders(history, {run_of({measured("a", {{"real_time", {120}}})})}).comparisons.at(0);
-  EXPECT_NEAR(row.interval.value_or(Interval{}).low, 1.0962056176, 1e-8);
-  EXPECT_NEAR(row.interval.value_or(Interval{}).high, 1.3192296207, 1e-8);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).low, 120.0 / 104, 1e-9);
+  EXPECT_NEAR(row.interval.value_or(Interval{}).high, 120.0 / 96, 1e-9);
+}
+
+TEST(StoredComparison, AFilterChoosesCasesWithOrWithoutTheirSuffix) {
+  const StoredRuns runs{{run_of({timed("a/iterations:1/manual_time"), timed("a+b")})}};
+  const auto names = [&](const std::string& pattern) {
+    Criteria chosen = criteria();
+    chosen.filter = CaseFilter(pattern);
+    std::string found;
+    for (const Comparison& row : compare_stored(runs, runs, chosen).comparisons) {
+      found += row.name.substr(0, 3);
+    }
+    return found;
+  };
+  EXPECT_EQ(names("^a$"), "a/i");
+  EXPECT_EQ(names("-manual_time"), "a+b");
+  EXPECT_EQ(names(CaseFilter::pattern_for({"a+b"})), "a+b");
+  EXPECT_THROW(names("z"), support::InputError);
+  EXPECT_THROW(names("("), support::InputError);
 }
 
 TEST(StoredComparison, GivesEachVerdictAndGatesOnWorse) {
@@ -103,7 +117,7 @@ TEST(StoredComparison, TooFewSamplesGiveTheRatioAndJudgeNothing) {
   const auto set = compare({measured("a", {{"real_time", {1, 1}}, {"violations", {0, 0}}})},
                            {measured("a", {{"real_time", {9, 9}}, {"violations", {0, 0}}})});
   EXPECT_THAT(verdicts(set), ElementsAre("inconclusive", "same"));
-  EXPECT_EQ(set.comparisons[0].ratio, 9);
+  EXPECT_DOUBLE_EQ(set.comparisons[0].ratio.value_or(0), 9);
   EXPECT_FALSE(set.comparisons[0].interval);
   EXPECT_EQ(apply_gate(set).code, ExitCode::failed);
 }
@@ -122,6 +136,7 @@ TEST(StoredComparison, AViolationThatWasRepairedExcusesNoNewOne) {
   const auto race = [](double violations) { return run_of({measured("a", {{"violations", {violations}}})}); };
   EXPECT_THAT(verdicts(compare_folders({race(9), race(0), race(0)}, {race(1)})), ElementsAre("worse"));
   EXPECT_THAT(verdicts(compare_folders({race(0), race(0), race(9)}, {race(1)})), ElementsAre("inconclusive"));
+  EXPECT_THAT(verdicts(compare_folders({race(0)}, {race(1), race(0)})), ElementsAre("worse"));
 }
 
 TEST(StoredComparison, ACaseThatWasAlreadySkippedLastTimeIsNotMissing) {
@@ -190,10 +205,13 @@ TEST(StoredComparison, OneRoundWithMoreThreadsThanCpusCountsAsItDoesInFindings) 
 }
 
 TEST(StoredComparison, ACounterWithoutADirectionOnlyChanges) {
-  const auto set = compare({measured("a", {{"hits", {9, 9, 9}}})}, {measured("a", {{"hits", {3, 3, 3}}})}, "all");
-  EXPECT_THAT(verdicts(set), ElementsAre("changed"));
-  EXPECT_EQ(apply_gate(set, MetricChoice("all")).code, ExitCode::done);
-  EXPECT_EQ(apply_gate(set, MetricChoice("hits")).code, ExitCode::failed);
+  const auto hits = [](const char* metrics) {
+    return compare({measured("a", {{"hits", {9, 9, 9}}})}, {measured("a", {{"hits", {3, 3, 3}}})}, metrics);
+  };
+  EXPECT_THAT(verdicts(hits("all")), ElementsAre("changed"));
+  EXPECT_THAT(hits("all").comparisons[0].note, HasSubstr("--metric hits:lower"));
+  EXPECT_EQ(apply_gate(hits("all")).code, ExitCode::done);
+  EXPECT_EQ(apply_gate(hits("hits")).code, ExitCode::failed);
   EXPECT_EQ(compare_metric("DecodeRate", {9, 9, 9}, {3, 3, 3}).verdict, Verdict::worse);
   EXPECT_EQ(compare_metric("DecodeRate", {3, 3, 3}, {9, 9, 9}).verdict, Verdict::changed);
 }
@@ -240,59 +258,6 @@ TEST(StoredComparison, ListsWhatDiffersBetweenTheEnvironments) {
   after.context.set("kernel", "6.12");
   EXPECT_THAT(compare_folders({run_of({timed("a")})}, {after}).notes,
               Contains(HasSubstr("kernel: not recorded → 6.12")));
-}
-
-/// Runs of five rounds, on a machine that drifts between runs and has heavy tails, with cases that differ in noise.
-class NoisyHistory {
- public:
-  NoisyHistory(std::uint64_t seed, double drift) : random_(seed), drift_(drift) {}
-
-  Run next(double first_case_scale = 1) {
-    const double machine = drift_ * noise_(random_);
-    std::vector<CaseResult> cases;
-    for (int i = 0; i < 40; ++i) {
-      const double spread = 0.04 * std::pow(2, ((i + 1) % 3) - 1);
-      const double level = machine + (drift_ * spread / 0.04 * noise_(random_));
-      Values times(5);
-      std::ranges::generate(
-          times, [&] { return std::exp(level + (spread * noise_(random_))) * (i == 0 ? first_case_scale : 1); });
-      cases.push_back(measured(std::to_string(i), {{"real_time", times}}));
-    }
-    return run_of(std::move(cases));
-  }
-
-  bool fails_gate(std::size_t earlier_runs, double first_case_scale) {
-    std::vector<Run> history(earlier_runs);
-    std::ranges::generate(history, [&] { return next(); });
-    return apply_gate(compare_folders(std::move(history), {next(first_case_scale)})).code != ExitCode::done;
-  }
-
- private:
-  std::mt19937_64 random_;
-  double drift_;
-  std::student_t_distribution<double> noise_{4};
-};
-
-double failing_share(int trials, std::size_t earlier_runs, double drift, double scale) {
-  NoisyHistory machine(earlier_runs, drift);
-  int failures = 0;
-  for (int i = 0; i < trials; ++i) {
-    failures += machine.fails_gate(earlier_runs, scale) ? 1 : 0;
-  }
-  return static_cast<double>(failures) / trials;
-}
-
-TEST(StoredSimulation, FiveOrMoreEarlierRunsKeepFalseAlarmsUnderFivePercent) {
-  for (const std::size_t runs : {5U, 20U}) {
-    EXPECT_LE(failing_share(300, runs, 0.04, 1), 0.05) << runs;
-  }
-}
-
-TEST(StoredSimulation, OneEarlierRunCannotTellDriftFromChange) { EXPECT_GT(failing_share(100, 1, 0.04, 1), 0.2); }
-
-TEST(StoredSimulation, OneCaseThatDoublesFailsTheGate) {
-  EXPECT_GE(failing_share(200, 1, 0, 2), 0.99);
-  EXPECT_GE(failing_share(200, 5, 0.02, 2), 0.9);
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 
 #include "fake_subject.hpp"
 #include "support/exit_code.hpp"
-#include "tool/ab/order.hpp"
+#include "tool/comparison/gate.hpp"
+#include "tool/runner/rounds.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -37,7 +38,7 @@ class Machine {
       for (std::size_t i = 0; i < design.cases.size() - (side < complete ? 0 : 1); ++i) {
         cases.push_back({.name = design.cases[i]});
       }
-      const auto once = [this, side](const CaseInfo& info) { return Outcome{measure(info.name, side)}; };
+      const auto once = [this, side](const CaseInfo& info) { return Outcome{measure(info.name, side), {}, process_time}; };
       sides.push_back(
           {std::to_string(side), "spec" + std::to_string(side), std::make_unique<FakeSubject>(cases, once)});
     }
@@ -97,19 +98,32 @@ double share_of(std::uint64_t trials, Design design, double ratio,
 
 bool is_worse(const Comparison& row) { return row.verdict == Verdict::worse; }
 
-TEST(TournamentSimulation, AllIntervalsCoverTheTruthTogetherDespiteEarlyStopping) {
-  // At 90%, misses are common enough to count. A threshold of 0 makes every early look stop on one.
+TEST(TournamentSimulation, FalseVerdictsStayWithinTheRiskAlthoughDoubtDrawsTheRounds) {
+  // At 90%, false verdicts are common enough to count. With a threshold of 0, nothing else holds one back.
   Design design = design_of({"a", "b", "c"}, 9s);
   design.criteria = {.threshold = 0, .confidence = 0.9};
-  const double missed =
-      share_of(1000, design, 1, [](const Comparison& row) { return !row.interval || !row.interval->contains(1); });
-  EXPECT_LE(missed, 0.1);
-  EXPECT_GE(missed, 0.03) << "the intervals are needlessly wide";
+  const double share = share_of(500, design, 1, &Comparison::has_moved);
+  EXPECT_LE(share, 0.1);
+  EXPECT_GE(share, 0.02) << "the test is needlessly strict";
+}
 
-  design.criteria.threshold = 0.03;
-  EXPECT_LE(
-      share_of(500, design, 1.06, [](const Comparison& row) { return !row.interval || !row.interval->contains(1.06); }),
-      0.1);
+/// How many of 20 gates over 30 cases end in `code`, where one case takes `ratio` times as long.
+int gates_ending_in(support::ExitCode code, double ratio) {
+  Words cases;
+  for (int i = 0; i < 30; ++i) {
+    cases.push_back(std::to_string(i));
+  }
+  int count = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    count += apply_gate(Machine(seed + 1, slowdown(ratio, "7")).play_set(design_of(cases, 35s, seed), 2)).code == code;
+  }
+  return count;
+}
+
+TEST(TournamentSimulation, AGateOverManyCasesPassesAnUnchangedBuildAndNoSlowdown) {
+  EXPECT_GE(gates_ending_in(support::ExitCode::done, 1), 18);
+  EXPECT_LE(gates_ending_in(support::ExitCode::done, 1.25), 2);
+  EXPECT_EQ(gates_ending_in(support::ExitCode::regression, 2), 20);
 }
 
 TEST(TournamentSimulation, UnchangedProgramsRaiseAnAlarmInAtMostOnePercent) {
@@ -134,34 +148,21 @@ TEST(Tournament, SpendsTheBudgetWhereTheVerdictIsOpenAndNoMore) {
   EXPECT_LE(machine.elapsed(), 10s);
 }
 
-TEST(Tournament, OtherWorkIsBlamedForATimeThatStaysOpenAndForNoOther) {
-  for (const double share : {0.05, 0.5}) {
-    Design design = design_of({"plain", "close"}, 2s);
-    design.criteria.threshold = 0;
-    design.other_work = [share] { return share; };
-    const auto rows = Machine(1, slowdown(5, "plain")).play(design);
-    EXPECT_EQ(rows.at(0).verdict, Verdict::worse);
-    EXPECT_EQ(rows.at(1).verdict, Verdict::inconclusive);
-    EXPECT_EQ(rows.at(1).is_obscured, share == 0.5);
-    EXPECT_EQ(rows.at(1).note.starts_with("other work took 50% of the CPUs"), share == 0.5);
-  }
-}
-
 TEST(Tournament, ARoundThatIsSlowForADisturbanceEndsInThatCauseAndNotInARefusal) {
   Machine machine(1, [](CaseResult& result, std::size_t /*side*/) { result.metrics["disturbed"].values = {1}; });
   machine.process_time = 1s;
   const Comparison row = machine.play(design_of({"a"}, 5s)).at(0);
-  EXPECT_TRUE(row.is_obscured);
+  EXPECT_EQ(row.guard, Guard::too_noisy);
   EXPECT_THAT(row.note, HasSubstr("disturbed by other work"));
   EXPECT_LE(machine.elapsed(), 5s);
 }
 
 TEST(Tournament, RefusesAHopelessBudgetBeforeSpendingIt) {
   Machine machine(1, slowdown(1));
-  const Design design = design_of(std::vector<std::string>(100, "a"), 5s);
+  const Design design = design_of(std::vector<std::string>(100, "a"), 3s);
   EXPECT_THAT([&] { machine.play(design); },
-              testing::ThrowsMessage<support::InputError>(HasSubstr("Give --budget 113s")));
-  EXPECT_LT(machine.elapsed(), 0.5s);
+              testing::ThrowsMessage<support::InputError>(HasSubstr("Give --budget 61s")));
+  EXPECT_LT(machine.elapsed(), 1s);
 }
 
 TEST(Tournament, TheDefaultBudgetGrowsToWhatTheSelectionNeeds) {
@@ -260,7 +261,7 @@ TEST(Tournament, AnInterruptionKeepsTheFinishedRounds) {
   const Comparison row = machine.play(design_of({"a"}, 10s)).at(0);
   EXPECT_EQ(row.baseline_samples, 3U);
   EXPECT_EQ(row.verdict, Verdict::inconclusive);
-  EXPECT_THAT(row.note, HasSubstr("only 3 of the 9 pairs"));
+  EXPECT_THAT(row.note, HasSubstr("only 3 of the 8 pairs"));
 }
 
 Design sweep_design(Seconds budget, std::uint64_t seed = 0) {
@@ -286,14 +287,16 @@ TEST(Sweep, RanksByEveryPairAndCallsATieATie) {
   const ComparisonSet set = Machine(1, factors({1, 0.5, 2, 0.5, 0.7})).play_set(sweep_design(60s), 5);
   EXPECT_THAT(places(set.rankings.at(0)),
               testing::ElementsAre(Pair("0", 4), Pair("1", 1), Pair("2", 5), Pair("3", 1), Pair("4", 3)));
-  EXPECT_THAT(set.rankings[0].exec, testing::MatchesRegex("vmcost exec --allocator spec[13] -- job 'two words'"));
+  EXPECT_NEAR(set.rankings[0].standings.back().factor.value_or(0), 4, 0.4);
   EXPECT_THAT(set.comparisons, testing::Each(testing::Field(&Comparison::baseline, "0")));
 }
 
-TEST(Sweep, ABaselineThatTiesForTheBestIsKept) {
-  const ComparisonSet set = Machine(1, factors({1, 0.99, 2})).play_set(sweep_design(60s), 3);
-  EXPECT_THAT(places(set.rankings.at(0)), testing::ElementsAre(Pair("0", 1), Pair("1", 1), Pair("2", 3)));
-  EXPECT_EQ(set.rankings[0].standings[0].label, "0");
+TEST(Sweep, OnlyAWinnerIsRecommended) {
+  const ComparisonSet tie = Machine(1, factors({1, 0.99, 2})).play_set(sweep_design(60s), 3);
+  EXPECT_THAT(places(tie.rankings.at(0)), testing::ElementsAre(Pair("0", 1), Pair("1", 1), Pair("2", 3)));
+  EXPECT_EQ(tie.rankings[0].exec, "");
+  EXPECT_EQ(Machine(1, factors({1, 0.5, 2})).play_set(sweep_design(60s), 3).rankings.at(0).exec,
+            "vmcost exec --allocator spec1 -- job 'two words'");
 }
 
 TEST(Sweep, ASideThatFailsAfterItsVerdictsLosesThem) {

@@ -15,6 +15,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr Seconds default_budget = 60s;
+/// Beyond this the default grows only for what a selection cannot do without.
+constexpr Seconds patience = 170s;
 constexpr Seconds longest_default_budget = 10min;
 
 /// With the fewest rounds, a single stray process blocks a verdict.
@@ -22,9 +24,16 @@ Seconds comfortable(const Demand& demand) { return 1.5 * demand.least(); }
 
 std::string text_of(Seconds time) { return support::readable_time(time / 1ns); }
 
+/// On average. Only a case that seems to have changed needs the further rounds that can show it among so many.
+double fewest_rounds(const Demand& demand) {
+  const auto for_interval = static_cast<double>(fewest_pairs(1 - demand.confidence));
+  const auto for_change = static_cast<double>(demand.looks().fewest_pairs());
+  return for_interval + ((for_change - for_interval) / static_cast<double>(std::max<std::size_t>(demand.cases, 1)));
+}
+
 std::string needs_text(const Demand& demand) {
-  return fmt::format("the first verdicts{} need {} rounds of {}, or about {} in all",
-                     demand.cases > 1 ? " on " + counted(demand.cases, "case") : "", demand.looks().fewest_pairs(),
+  return fmt::format("the first verdicts{} need {:.0f} rounds of {}, or about {} in all",
+                     demand.cases > 1 ? " on " + counted(demand.cases, "case") : "", fewest_rounds(demand),
                      text_of(demand.round), text_of(demand.least()));
 }
 
@@ -34,7 +43,7 @@ Looks Demand::looks() const {
   return Looks((1 - confidence) / static_cast<double>(std::max<std::size_t>(comparisons, 1)));
 }
 
-Seconds Demand::least() const { return lead + (round * static_cast<double>(looks().fewest_pairs())); }
+Seconds Demand::least() const { return lead + (round * fewest_rounds(*this)); }
 
 Seconds budget_limit(std::optional<Seconds> requested) { return requested.value_or(longest_default_budget); }
 
@@ -42,7 +51,8 @@ Seconds grant_budget(const Demand& demand, std::optional<Seconds> requested) {
   if (demand.least() > budget_limit(requested)) {
     refuse_budget(demand, requested);
   }
-  return requested.value_or(std::clamp(comfortable(demand), default_budget, longest_default_budget));
+  const Seconds ample = std::min(patience, 1.5 * demand.round * static_cast<double>(demand.looks().fewest_pairs()));
+  return requested.value_or(std::clamp(std::max(ample, comfortable(demand)), default_budget, longest_default_budget));
 }
 
 void check_estimate(const Demand& estimate, std::optional<Seconds> requested) {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "tool/stats/looks.hpp"
+#include "tool/stats/signed_rank.hpp"
 #include "tool/subjects/catalog.hpp"
 
 namespace vmcost::tool {
@@ -22,7 +22,7 @@ struct Demand {
 
   /// Each comparison has an equal share of the risk.
   Looks looks() const;
-  /// The time until the first verdict is possible.
+  /// The time in which every case gets an interval, and one of them enough rounds to show a change.
   Seconds least() const;
 };
 

@@ -1,135 +1,131 @@
 #include "tool/ab/tournament.hpp"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "tool/ab/contest.hpp"
-#include "tool/ab/order.hpp"
+#include "tool/comparison/paired.hpp"
 #include "tool/results/conditions.hpp"
-#include "tool/results/crowding.hpp"
+#include "tool/runner/rounds.hpp"
 
 namespace vmcost::tool {
 namespace {
 
-struct Slot {
-  Contest contest;
-  RoundOrder order;
-  Seconds spent{};
-
-  bool is_open() const { return !contest.open_sides().empty(); }
-  Seconds round_time() const { return spent / static_cast<double>(contest.rounds()); }
+/// One metric of one case, between two sides.
+struct Duel {
+  std::size_t baseline = 0;
+  std::size_t candidate = 0;
+  std::string metric;
+  bool is_settled = false;
 };
 
-/// Most subjects cannot tell that they were disturbed. Other work falls on all sides alike, so a verdict that was
-/// reached stands, but a regression may hide in a wall time that stayed open.
-void blame_other_work(std::vector<Comparison>& rows, double share) {
-  for (Comparison& row : rows) {
-    if (share > crowding_share && row.metric == real_time && row.verdict == Verdict::inconclusive && !row.is_obscured) {
-      row.obscure(fmt::format(
-          "other work took {:.0f}% of the CPUs; give a longer --budget, or measure again when the machine is idle",
-          100 * share));
-    }
-  }
-}
+/// What is still open about one trial.
+struct Questions {
+  std::vector<Duel> duels;
+  bool wants_rounds = true;
+  /// After how many rounds `wants_rounds` was worked out.
+  std::size_t asked_at = 0;
+};
 
 class Tournament {
  public:
-  Tournament(const Design& design, std::vector<Side>& sides) : design_(design), sides_(sides), random_(design.seed) {
-    std::ranges::transform(sides, std::back_inserter(labels_), &Side::label);
+  Tournament(const Design& design, std::vector<Side>& sides)
+      : design_(design), sides_(sides), random_(design.seed), questions_(design.cases.size()) {
     for (const std::string& name : design.cases) {
-      slots_.push_back({Contest(name, labels_, design.criteria, design.is_ranked)});
+      trials_.push_back(make_trial(name, sides));
     }
   }
 
   /// Refuses a hopeless budget before anything runs. A near miss is left to the first round.
   void check_estimates() const {
-    Demand demand{design_.cases.size(), design_.cases.size(), design_.criteria.confidence};
-    for (const Side& side : sides_) {
-      for (const std::string& name : design_.cases) {
-        if (const CaseInfo* info = side.find(name); info && !info->skipped) {
-          demand.round += info->estimate;
-        }
-      }
+    Demand demand{trials_.size(), trials_.size(), design_.criteria.confidence};
+    for (const Trial& trial : trials_) {
+      demand.round += estimate_of(trial);
     }
     check_estimate(demand, design_.budget);
   }
 
-  /// Fills the caches that a first run would pay for. Only a failure is kept, and stands for that side's first round.
+  /// Fills the caches that a first run would pay for. Only a failure is kept, and the baseline's ends everything.
   void warm_up() {
     design_.say("Warming up: the command runs once on each side.");
-    for (std::size_t side = 0; side < sides_.size(); ++side) {
-      const Seconds start = design_.elapsed();
-      CaseResult result = sides_[side].measure(sides_[side].catalog().cases.front()).result;
-      if (result.status == Status::error) {
-        failures_[side] = std::move(result);
+    Trial& trial = trials_.front();
+    for (std::size_t side = 0; side < sides_.size() && !trial.players.empty(); ++side) {
+      Outcome outcome = sides_[side].measure(sides_[side].catalog().cases.front());
+      if (outcome.result.status == Status::error) {
+        trial.results[side] = std::move(outcome.result);
+        std::erase_if(trial.players, [&](std::size_t player) { return player == side || side == 0; });
       } else if (side == 0) {
-        forecast(result, design_.elapsed() - start);
-      }
-      if (failures_.contains(0)) {
-        return;
+        forecast(outcome);
       }
     }
+    // A warm-up that hung must be reported as that, and not as a budget that is too short.
+    demand_.lead = trial.players.size() == sides_.size() ? design_.elapsed() : Seconds();
   }
 
   /// The first round also shows how long a round takes and how many comparisons share the risk.
-  Demand first_round() {
-    // A warm-up that hung must be reported as that, and not as a budget that is too short.
-    Demand demand{.confidence = design_.criteria.confidence, .lead = failures_.empty() ? design_.elapsed() : Seconds()};
-    std::size_t tried = 0;
-    for (Slot& slot : slots_) {
-      play_round(slot);
-      ++tried;
-      if (slot.is_open()) {
-        ++demand.cases;
-        demand.comparisons += slot.contest.open_comparisons();
-        demand.round += usual_round(slot);
-      }
-      if (demand.least() > budget_limit(design_.budget)) {
-        const double scale = static_cast<double>(slots_.size()) / static_cast<double>(tried);
-        refuse_budget({demand.cases + slots_.size() - tried, demand.comparisons * slots_.size() / tried,
-                       demand.confidence, demand.round * scale, demand.lead},
-                      design_.budget);
+  void first_round() {
+    const auto claim = [&](std::size_t i) { return trials_[i].rounds == 0 ? Schedule::Claim({0, {}}) : std::nullopt; };
+    play_rounds(trials_, sides_, {.claim = claim, .after_round = [&](std::size_t i) { add_demand(i); }}, random_);
+    std::set<std::string> metrics;
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      questions_[i].duels = duels_of(trials_[i]);
+      for (const std::size_t side : trials_[i].players) {
+        std::ranges::for_each(trials_[i].result(side)->metrics, [&](const auto& it) { metrics.insert(it.first); });
       }
     }
-    design_.criteria.metrics.require_present(metrics_);
-    return demand;
+    design_.criteria.metrics.require_present(metrics);
   }
 
-  void spend(Seconds budget, const Looks& looks) {
-    while (Slot* slot = next_slot(budget - design_.elapsed(), looks.fewest_pairs())) {
-      const auto settled = std::ranges::count_if(slots_, std::not_fn(&Slot::is_open));
-      design_.show(fmt::format("{} of {} settled", settled, slots_.size()), budget);
-      play_round(*slot);
-      slot->contest.look(looks);
+  void spend() {
+    if (demand_.cases == 0) {
+      return;
     }
+    budget_ = grant_budget(demand_, design_.budget);
+    design_.say(plan_text(demand_, budget_));
+    play_rounds(trials_, sides_,
+                {.claim = [&](std::size_t i) { return claim_of(i); }, .after_round = [&](std::size_t i) { look(i); }},
+                random_);
   }
 
-  ComparisonSet conclude(const Looks& looks) {
-    ComparisonSet set{
-        .command = "ab", .confidence = design_.criteria.confidence, .threshold = design_.criteria.threshold};
-    for (Slot& slot : slots_) {
-      slot.contest.finish(looks);
-      if (std::optional<Ranking> ranking = design_.is_ranked ? ranking_of(slot.contest) : std::nullopt) {
-        set.rankings.push_back(std::move(*ranking));
+  ComparisonSet conclude() const {
+    ComparisonSet set{"ab", design_.criteria.confidence, design_.criteria.threshold};
+    std::vector<std::vector<Comparison>> by_candidate(sides_.size());
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      std::vector<Comparison> pairs;
+      for (const Duel& duel : questions_[i].duels) {
+        pairs.push_back(judge(trials_[i], duel, demand_.looks().last_risk()).row);
+        if (duel.baseline == 0) {
+          by_candidate[duel.candidate].push_back(pairs.back());
+        }
+      }
+      if (design_.is_ranked) {
+        std::ranges::move(rank(entrants_of(trials_[i]), pairs, design_.criteria.metrics, design_.command),
+                          std::back_inserter(set.rankings));
       }
     }
     for (std::size_t side = 1; side < sides_.size(); ++side) {
-      for (const Slot& slot : slots_) {
-        std::ranges::copy(slot.contest.comparisons(side), std::back_inserter(set.comparisons));
-      }
+      std::ranges::move(by_candidate[side], std::back_inserter(set.comparisons));
+      Words& retrial = set.retrials[sides_[side].label] = design_.retrial;
+      retrial.insert(retrial.begin(), {"--budget", fmt::format("{:.0f}s", std::ceil(2 * budget_.count()))});
     }
-    blame_other_work(set.comparisons, design_.other_work());
     return set;
   }
 
  private:
+  Seconds estimate_of(const Trial& trial) const {
+    Seconds estimate{};
+    for (const std::size_t side : trial.players) {
+      estimate += sides_[side].find(trial.name)->estimate;
+    }
+    return estimate;
+  }
+
   /// A first run may be slow for its cold caches, so only a hopeless budget is refused.
-  void forecast(const CaseResult& first, Seconds time) const {
-    const std::size_t comparisons = design_.criteria.metrics.among({&first}).size() * (sides_.size() - 1);
-    const Seconds round = time * sides_.size();
+  void forecast(const Outcome& first) const {
+    const std::size_t comparisons = design_.criteria.metrics.among({&first.result}).size() * (sides_.size() - 1);
+    const Seconds round = first.elapsed * sides_.size();
     const Demand estimate{1, comparisons, design_.criteria.confidence, round, round};
     check_estimate(estimate, design_.budget);
     if (const std::string text = forecast_text(estimate); !text.empty()) {
@@ -137,69 +133,100 @@ class Tournament {
     }
   }
 
-  /// A disturbed process is slow for the samples that it takes again. That must end in a note which names the cause,
-  /// and not in a budget that is refused, so the estimates stand in for such a first round.
-  Seconds usual_round(const Slot& slot) const {
-    Seconds estimate{};
-    bool is_disturbed = false;
-    for (std::size_t side = 0; side < sides_.size(); ++side) {
-      if (const CaseResult* result = slot.contest.results_of(side)) {
-        estimate += sides_[side].find(slot.contest.name())->estimate;
-        is_disturbed = is_disturbed || holds(schema::disturbed, *result);
-      }
-    }
-    return is_disturbed ? std::min(estimate, slot.spent) : slot.spent;
-  }
-
-  std::optional<Ranking> ranking_of(const Contest& contest) const {
-    std::vector<Entrant> entrants;
-    entrants.reserve(sides_.size());
-    for (std::size_t side = 0; side < sides_.size(); ++side) {
-      entrants.push_back({sides_[side].label, sides_[side].allocator, contest.results_of(side)});
-    }
-    return rank(entrants, contest.pairs(), design_.criteria.metrics, design_.command);
-  }
-
-  void play_round(Slot& slot) {
-    const Seconds start = design_.elapsed();
-    std::vector<std::optional<CaseResult>> results(sides_.size());
-    for (const std::size_t side : slot.order.next(slot.contest.open_sides(), random_)) {
-      if (failures_.contains(side)) {
-        results[side] = failures_.at(side);
-      } else if (const CaseInfo* info = sides_[side].find(slot.contest.name());
-                 info != nullptr && !failures_.contains(0)) {
-        for (const auto& [metric, samples] : results[side].emplace(sides_[side].measure(*info).result).metrics) {
-          metrics_.insert(metric);
+  /// Every candidate meets the baseline. For a ranking, the candidates also meet each other.
+  std::vector<Duel> duels_of(const Trial& trial) const {
+    std::vector<Duel> duels;
+    for (std::size_t baseline = 0; baseline < (design_.is_ranked ? sides_.size() : 1); ++baseline) {
+      for (std::size_t candidate = baseline + 1; candidate < sides_.size(); ++candidate) {
+        for (const auto& metric : design_.criteria.metrics.rows_for(trial.result(baseline), trial.result(candidate))) {
+          duels.push_back({baseline, candidate, metric});
         }
       }
     }
-    slot.contest.add_round(results);
-    slot.spent += design_.elapsed() - start;
+    return duels;
   }
 
-  /// All get the fewest rounds that can decide, and then equal time. How near a case is to a verdict plays no part:
-  /// that would make the moment of its last look depend on its luck.
-  Slot* next_slot(Seconds left, std::size_t fewest_rounds) {
-    const auto claim = [&](const Slot& slot) {
-      return std::pair(std::min(slot.contest.rounds(), fewest_rounds), slot.spent);
-    };
-    Slot* next = nullptr;
-    for (Slot& slot : slots_) {
-      if (slot.is_open() && slot.round_time() <= left && (next == nullptr || claim(slot) < claim(*next))) {
-        next = &slot;
+  static std::size_t count_open(const Trial& trial, const std::vector<Duel>& duels) {
+    const auto plays = [&](std::size_t side) { return std::ranges::binary_search(trial.players, side); };
+    return static_cast<std::size_t>(std::ranges::count_if(
+        duels, [&](const Duel& duel) { return !duel.is_settled && plays(duel.baseline) && plays(duel.candidate); }));
+  }
+
+  void add_demand(std::size_t index) {
+    const Trial& trial = trials_[index];
+    if (const std::size_t open = count_open(trial, duels_of(trial)); open > 0) {
+      // A disturbed process is slow for the samples that it takes again, which is no reason to refuse a budget.
+      const bool is_disturbed = std::ranges::any_of(
+          trial.players, [&](std::size_t side) { return holds(schema::disturbed, *trial.result(side)); });
+      ++demand_.cases;
+      demand_.comparisons += open;
+      demand_.round += is_disturbed ? std::min(estimate_of(trial), trial.spent) : trial.spent;
+    }
+    if (const std::size_t tried = index + 1; demand_.least() > budget_limit(design_.budget)) {
+      refuse_budget({demand_.cases + trials_.size() - tried, demand_.comparisons * trials_.size() / tried,
+                     demand_.confidence, demand_.round * trials_.size() / tried, demand_.lead},
+                    design_.budget);
+    }
+  }
+
+  PairedRow judge(const Trial& trial, const Duel& duel, double risk) const {
+    return compare_paired({trial.name, duel.metric, sides_[duel.baseline].label, sides_[duel.candidate].label},
+                          trial.result(duel.baseline), trial.result(duel.candidate), design_.criteria, risk);
+  }
+
+  /// Only the looks that the risk has paid for may settle a duel.
+  void look(std::size_t index) {
+    if (const std::optional<double> risk = demand_.looks().risk_at(trials_[index].rounds)) {
+      for (Duel& duel : questions_[index].duels) {
+        duel.is_settled = duel.is_settled || judge(trials_[index], duel, *risk).is_settled;
       }
     }
-    return next;
+    design_.show(fmt::format("round {} of a case", trials_[index].rounds), budget_);
+  }
+
+  bool wants_rounds(std::size_t index) {
+    Questions& questions = questions_[index];
+    const Trial& trial = trials_[index];
+    // Asking takes time, and one more of very many rounds changes little.
+    if (trial.rounds > questions.asked_at + (questions.wants_rounds ? questions.asked_at / 16 : 0)) {
+      questions.asked_at = trial.rounds;
+      questions.wants_rounds = std::ranges::any_of(questions.duels, [&](const Duel& duel) {
+        return !duel.is_settled && judge(trial, duel, demand_.looks().last_risk()).wants_rounds;
+      });
+    }
+    return questions.wants_rounds;
+  }
+
+  /// Cases get the rounds that can show a change, and then equal time. The more cases there are, the more of them look
+  /// worse by chance, so up to half of the budget is kept for those.
+  Schedule::Claim claim_of(std::size_t index) {
+    const Trial& trial = trials_[index];
+    const Seconds now = design_.elapsed();
+    const Seconds shared = budget_ * (1 + (1 / static_cast<double>(demand_.cases))) / 2;
+    if (count_open(trial, questions_[index].duels) == 0 || now + (trial.spent / trial.rounds) > budget_ ||
+        (now > shared && !wants_rounds(index))) {
+      return std::nullopt;
+    }
+    return std::pair(std::min(trial.rounds, demand_.looks().fewest_pairs()), trial.spent);
+  }
+
+  std::vector<Entrant> entrants_of(const Trial& trial) const {
+    std::vector<Entrant> entrants;
+    entrants.reserve(sides_.size());
+    for (std::size_t side = 0; side < sides_.size(); ++side) {
+      entrants.push_back({sides_[side].label, sides_[side].allocator, trial.result(side)});
+    }
+    return entrants;
   }
 
   const Design& design_;
   std::vector<Side>& sides_;
-  std::vector<std::string> labels_;
   std::mt19937_64 random_;
-  std::vector<Slot> slots_;
-  std::set<std::string> metrics_;
-  /// Of the warm-up, by side. If the baseline failed, nothing more is run.
-  std::map<std::size_t, CaseResult> failures_;
+  std::vector<Trial> trials_;
+  /// One for each trial.
+  std::vector<Questions> questions_;
+  Demand demand_{.confidence = design_.criteria.confidence};
+  Seconds budget_{};
 };
 
 }  // namespace
@@ -210,17 +237,13 @@ ComparisonSet run_tournament(const Design& design, std::vector<Side>& sides) {
   if (!design.command.empty()) {
     tournament.warm_up();
   }
-  const Demand demand = tournament.first_round();
-  if (demand.cases > 0) {
-    const Seconds budget = grant_budget(demand, design.budget);
-    design.say(plan_text(demand, budget));
-    try {
-      tournament.spend(budget, demand.looks());
-    } catch (const Interruption&) {
-      return tournament.conclude(demand.looks());
-    }
+  tournament.first_round();
+  try {
+    tournament.spend();
+  } catch (const Interruption&) {
+    return tournament.conclude();
   }
-  return tournament.conclude(demand.looks());
+  return tournament.conclude();
 }
 
 }  // namespace vmcost::tool

@@ -25,14 +25,17 @@ struct Design {
   Words command;
   /// The time since the budget began.
   std::function<Seconds()> elapsed;
-  /// The share of the CPUs that has gone to other work since then.
-  std::function<double()> other_work = [] { return 0.0; };
+  /// The arguments of `ab` that would measure these sides again, but for the filter and the budget.
+  Words retrial;
   /// Is told of the warm-up, and given the plan after the first round.
   std::function<void(const std::string&)> say = [](const std::string&) {};
   /// Is given the state before each later round.
   std::function<void(const std::string& state, Seconds budget)> show = [](const std::string&, Seconds) {};
 };
 
+/// The rule for stopping: the first part of the budget is shared among the cases that are not settled, and the rest goes
+/// only to those that are in doubt or seem to have moved. It ends when there are none.
+///
 /// The first side is the baseline. The rows come candidate by candidate, in the order of the cases. An Interruption
 /// after the first round ends it as the end of the budget would. Throws InputError as soon as it is plain that the
 /// budget can decide nothing.

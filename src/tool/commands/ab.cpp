@@ -13,7 +13,6 @@
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
 #include "tool/commands/verdict_options.hpp"
-#include "tool/runner/other_work.hpp"
 #include "tool/subjects/preloading.hpp"
 #include "tool/subjects/sweep.hpp"
 #include "tool/subjects/unused_settings.hpp"
@@ -60,7 +59,7 @@ std::optional<std::string> failure_of(const std::vector<Comparison>& rows) {
     return "a measurement " + harmless(error->note);
   }
   const auto was_measured = [](const Comparison& row) {
-    return row.is_obscured || (row.baseline_value && row.candidate_value);
+    return row.baseline_value && row.candidate_value;
   };
   if (std::ranges::none_of(rows, was_measured)) {
     return "no selected case could be measured on two sides";
@@ -113,7 +112,7 @@ class AbCommand : public Command {
     std::ranges::move(verdicts_.options(), std::back_inserter(all));
     all.push_back(command_option(
         workload_.arguments, "The program to measure, with its arguments. With --binary, only the arguments.", false));
-    return all;
+    return remembering(std::move(all), retrial_);
   }
 
   ExitCode run() override {
@@ -139,9 +138,10 @@ class AbCommand : public Command {
                         .criteria = verdicts_.criteria(),
                         .budget = budget_,
                         .seed = std::random_device()(),
-                        .is_ranked = allocators_.size() > 1 && !(sweeps_.empty() && command.empty()),
+                        .is_ranked = allocators_.size() > 1,
                         .command = command,
-                        .elapsed = [start] { return Clock::now() - start; }};
+                        .elapsed = [start] { return Clock::now() - start; },
+                        .retrial = retrial_};
     if (choice.others > 0) {
       std::cerr << paragraph(fmt::format("Taking {} of {}; 'vmcost list' marks them, and --filter chooses others.",
                                          counted(choice.names.size(), "headline case"),
@@ -166,10 +166,6 @@ class AbCommand : public Command {
     design.show = [&](const std::string& state, Seconds budget) {
       progress.show(state, "", design.elapsed(), budget - design.elapsed());
     };
-    design.other_work = [first = read_cpu_account()] {
-      const auto last = read_cpu_account();
-      return first && last ? other_work_between(*first, *last).value_or(0) : 0;
-    };
     ComparisonSet set = run_tournament(design, sides);
     set.context = sides.back().context;
     note_sides(set, sides);
@@ -184,6 +180,7 @@ class AbCommand : public Command {
   std::vector<std::string> binaries_;
   std::optional<std::chrono::nanoseconds> budget_;
   Workload workload_;
+  Words retrial_;
   VerdictOptions verdicts_{0.03, 0.99};
 };
 

@@ -3,7 +3,6 @@
 #include "tool/commands/command.hpp"
 #include "tool/commands/verdict_options.hpp"
 #include "tool/comparison/stored.hpp"
-#include "tool/results/crowding.hpp"
 #include "tool/results/folder.hpp"
 
 namespace vmcost::tool {
@@ -22,7 +21,7 @@ class CompareCommand : public Command {
         .summary = "Compare stored results, vmcost's or any Google Benchmark program's",
         .details =
             "Runs that were made at different times differ by drift as well as by change, so the threshold is wide. "
-            "Give a folder of five or more earlier runs, and the spread between them is taken as the noise. "
+            "Give a folder of five or more earlier runs, or better ten, and the spread between them is taken as the noise. "
             "To see small changes, use 'vmcost ab'.\n\n" +
             verdict_help(),
         .examples = {{"vmcost compare before.json after.json", "Two files, whatever their allocators"},
@@ -37,7 +36,9 @@ class CompareCommand : public Command {
          .help = "A result file, or a folder with one or many earlier runs at any depth.",
          .take = store(old_),
          .required = true},
-        {.name = "NEW", .help = "A result file or a folder.", .take = store(new_), .required = true}};
+        {.name = "NEW", .help = "A result file or a folder.", .take = store(new_), .required = true},
+        {"--filter", "REGEX", "Only the cases whose name matches, or with a leading - only those whose name does not.",
+         [this](const std::string& pattern) { verdicts_.criteria().filter = CaseFilter(pattern); }}};
     std::ranges::move(verdicts_.options(), std::back_inserter(all));
     return all;
   }
@@ -46,20 +47,19 @@ class CompareCommand : public Command {
     StoredRuns baseline = load(old_, Damage::passed_over);
     StoredRuns candidate = load(new_, Damage::refused);
     verdicts_.check_output({});
-    mark_crowded({baseline.runs, candidate.runs});
     std::vector<std::string> conversions;
     for (StoredRuns* side : {&baseline, &candidate}) {
       std::ranges::move(align_libraries(side->runs, candidate.runs.back()), std::back_inserter(conversions));
     }
     ComparisonSet set = compare_stored(baseline, candidate, verdicts_.criteria());
     set.notes.insert(set.notes.begin(), conversions.begin(), conversions.end());
-    return verdicts_.deliver(std::move(set));
+    return verdicts_.deliver(set);
   }
 
  private:
   std::string old_;
   std::string new_;
-  VerdictOptions verdicts_{0.10, 0.95};
+  VerdictOptions verdicts_{stored_threshold, stored_confidence};
 };
 
 }  // namespace

@@ -8,10 +8,10 @@
 #include "support/units.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
+#include "tool/comparison/ranking.hpp"
 #include "tool/report/publish.hpp"
+#include "tool/runner/plan.hpp"
 #include "tool/runner/result_folder.hpp"
-#include "tool/runner/rounds.hpp"
-#include "tool/runner/sweep_ranking.hpp"
 #include "tool/subjects/suite.hpp"
 #include "tool/subjects/sweep.hpp"
 #include "tool/text/progress.hpp"
@@ -111,7 +111,8 @@ void print_files(const std::vector<Run>& runs, const ResultFolder& folder) {
 }
 
 void present(const Plan& plan, const std::vector<Run>& runs, const ResultFolder& folder, bool all_tables) {
-  const ComparisonSet ranked = plan.settings.is_sweep ? rank_lanes(plan, runs) : ComparisonSet();
+  ComparisonSet ranked{.command = "run", .rankings = plan.settings.is_sweep ? rank_runs(runs) : std::vector<Ranking>()};
+  std::erase_if(ranked.rankings, [](const Ranking& ranking) { return ranking.metric != real_time; });
   const Report report =
       make_report(runs, std::vector<ComparisonFile>(ranked.rankings.empty() ? 0 : 1, {"the sweep", ranked}), "");
   if (all_tables || !has_many_questions(plan) || report.groups.empty()) {

@@ -1,7 +1,7 @@
 #include "tool/commands/verdict_options.hpp"
 
+#include <algorithm>
 #include <iostream>
-#include <set>
 
 #include <fmt/format.h>
 
@@ -31,16 +31,6 @@ bool is_markdown(const std::string& format) {
   return format == "markdown";
 }
 
-void note_unknown_directions(ComparisonSet& set, const MetricChoice& metrics) {
-  std::set<std::string_view> noted;
-  for (const Comparison& row : set.comparisons) {
-    if (row.verdict == Verdict::changed && metrics.lacks_direction(row.metric, row.origin) &&
-        noted.insert(row.metric).second) {
-      set.notes.push_back(direction_advice(row.metric));
-    }
-  }
-}
-
 }  // namespace
 
 std::vector<Option> VerdictOptions::options() {
@@ -55,11 +45,11 @@ std::vector<Option> VerdictOptions::options() {
        fmt::format("The smallest change that matters. Default: {:g}%.", criteria_.threshold * 100),
        [this](const std::string& text) { criteria_.threshold = parse_fraction(text); }},
       {"--confidence", "PERCENT",
-       fmt::format("That all intervals hold together. Default: {:g}%.", criteria_.confidence * 100),
+       fmt::format("That no verdict of a change is false. Default: {:g}%.", criteria_.confidence * 100),
        [this](const std::string& text) { criteria_.confidence = parse_confidence(text); }},
       {"--fail-on-regression", "",
-       "Exit with 1 if anything is worse, and with 3 if a case is missing or failed, if the machine was disturbed or "
-       "drifted too much to tell, or if nothing could be judged.",
+       "Exit with 1 if anything is worse, and with 3 if something looks worse and may be noise, if a case is missing or "
+       "failed, or if too little is steady enough to guard.",
        enable(gate_)},
       {"--format", "table|markdown", "For a terminal (the default), or for a pull request.",
        [this](const std::string& format) { markdown_ = is_markdown(format); }},
@@ -74,8 +64,7 @@ void VerdictOptions::check_output(const std::vector<std::filesystem::path>& inpu
   }
 }
 
-support::ExitCode VerdictOptions::deliver(ComparisonSet set) const {
-  note_unknown_directions(set, criteria_.metrics);
+support::ExitCode VerdictOptions::deliver(const ComparisonSet& set) const {
   std::cout << (markdown_ ? comparisons_as_markdown(set) : comparisons_for_terminal(set)) << std::flush;
   if (json_) {
     support::replace_file(*json_, to_json(set));
@@ -83,9 +72,27 @@ support::ExitCode VerdictOptions::deliver(ComparisonSet set) const {
   if (!gate_) {
     return support::ExitCode::done;
   }
-  const GateResult gate = apply_gate(set, criteria_.metrics);
-  std::cout << gate.reason << '\n';
+  const GateResult gate = apply_gate(set);
+  std::cout << gate_text(gate);
   return gate.code;
+}
+
+std::vector<Option> remembering(std::vector<Option> options, std::vector<std::string>& retrial) {
+  for (Option& option : options) {
+    if (std::ranges::count(std::array{"--filter", "--budget", "--json", "--format"}, option.name) > 0) {
+      continue;
+    }
+    option.take = [&retrial, given = option](const std::string& value) {
+      given.take(value);
+      if (!given.after_dashes || std::ranges::count(retrial, "--") == 0) {
+        retrial.push_back(given.after_dashes ? "--" : given.name);
+      }
+      if (!given.value.empty()) {
+        retrial.push_back(value);
+      }
+    };
+  }
+  return options;
 }
 
 std::string verdict_help() {

@@ -21,12 +21,13 @@ class VerdictOptions {
   std::vector<Option> options();
 
   const Criteria& criteria() const { return criteria_; }
+  Criteria& criteria() { return criteria_; }
 
   /// Throws InputError if the --json file cannot be written, or is one of `inputs`. Call it before long work.
   void check_output(const std::vector<std::filesystem::path>& inputs) const;
 
   /// Prints the verdicts, writes the --json file, and returns the gate's exit code if a gate was asked for.
-  support::ExitCode deliver(ComparisonSet set) const;
+  support::ExitCode deliver(const ComparisonSet& set) const;
 
  private:
   Criteria criteria_;
@@ -34,6 +35,10 @@ class VerdictOptions {
   bool markdown_ = false;
   std::optional<std::filesystem::path> json_;
 };
+
+/// The same options, which also add what the user gave to `retrial`, unless it only says how much to measure or where to
+/// put the outcome.
+std::vector<Option> remembering(std::vector<Option> options, std::vector<std::string>& retrial);
 
 /// The verdicts, for a command's help.
 std::string verdict_help();

@@ -12,13 +12,22 @@ std::optional<double> Comparison::detectable() const {
   return std::sqrt(interval->high / interval->low) - 1;
 }
 
-void Comparison::obscure(std::string_view cause) {
-  verdict = Verdict::inconclusive;
-  is_obscured = true;
-  add_note(cause);
-}
-
 Interval indifference(double threshold) { return {1 / (1 + threshold), 1 + threshold}; }
+
+double log_ratio(double before, double after, double floor) {
+  // It ranks above any real logarithm, and its means with real ones still overflow on the way back.
+  constexpr double unbounded = 1e4;
+  if (before == after || (floor > 0 && before <= floor && after <= floor)) {
+    return 0;
+  }
+  if (before > 0 && after > 0) {
+    return std::log(after) - std::log(before);
+  }
+  if (before < 0 && after < 0) {
+    return std::log(-before) - std::log(-after);
+  }
+  return after > before ? unbounded : -unbounded;
+}
 
 Verdict verdict_on_move(bool rose, const schema::Counter& meaning) {
   using enum schema::Direction;
@@ -31,19 +40,22 @@ Verdict verdict_on_move(bool rose, const schema::Counter& meaning) {
   return meaning.is_presumed ? Verdict::changed : Verdict::better;
 }
 
-Verdict judge(double ratio, const Interval& interval, const schema::Counter& meaning, double threshold) {
-  const Interval band = indifference(threshold);
-  if (!interval.contains(1) && !band.contains(ratio)) {
-    return verdict_on_move(ratio > 1, meaning);
+void conclude(Comparison& row, double shift, std::optional<Interval> range, bool is_shown,
+              const schema::Counter& meaning, double threshold) {
+  const double least = std::log1p(threshold);
+  if (is_shown && std::abs(shift) > least) {
+    row.verdict = verdict_on_move(shift > 0, meaning);
+  } else {
+    row.verdict = range && -least <= range->low && range->high <= least ? Verdict::same : Verdict::inconclusive;
   }
-  return band.contains(interval.low) && band.contains(interval.high) ? Verdict::same : Verdict::inconclusive;
-}
-
-void drop_untrue_ratio(Comparison& row) {
-  if (std::min(row.baseline_value, row.candidate_value).value_or(0) < -row.meaning().floor) {
-    row.ratio.reset();
-    row.interval.reset();
-    row.add_note("a negative figure has no ratio, so the difference was judged");
+  if (std::min(row.baseline_value, row.candidate_value).value_or(0) < -meaning.floor) {
+    row.add_note("a negative figure has no ratio");
+    return;
+  }
+  row.ratio = std::exp(shift);
+  if (range) {
+    row.interval = {std::exp(range->low), std::exp(range->high)};
+    row.bound = std::exp(meaning.better == schema::Direction::higher ? -range->low : range->high);
   }
 }
 

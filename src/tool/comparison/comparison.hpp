@@ -1,8 +1,9 @@
-// What `ab` and `compare` conclude, and the rule that turns an interval into a verdict.
+// What `ab` and `compare` conclude. docs/comparing.md has the design.
 #pragma once
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,16 +19,25 @@ namespace vmcost::tool {
 enum class Verdict { worse, better, same, inconclusive, missing, added, error, skipped, changed };
 
 constexpr std::array<Named<Verdict>, 9> names(Verdict /*tag*/) {
-  return {{{Verdict::worse, "worse", "the interval excludes 1, and the ratio is past the threshold the bad way"},
-           {Verdict::better, "better", "the interval excludes 1, and the ratio is past the threshold the good way"},
+  return {{{Verdict::worse, "worse", "it moved the bad way, past the threshold and beyond the noise"},
+           {Verdict::better, "better", "it moved the good way, past the threshold and beyond the noise"},
            {Verdict::changed, "changed", "as worse or better, but which way is good is not known"},
            {Verdict::same, "same", "the interval lies within the threshold"},
-           {Verdict::inconclusive, "inconclusive", "too much noise, too few samples or too unsteady a machine to say"},
+           {Verdict::inconclusive, "inconclusive", "too much noise or too few samples to say"},
            {Verdict::missing, "missing", "measured for the baseline only"},
            {Verdict::added, "new", "measured for the candidate only"},
            {Verdict::error, "error", "the measurement failed"},
            {Verdict::skipped, "skipped", "measured for neither side"}}};
 }
+
+/// Whether the gate would have noticed a metric doubling. The baseline alone decides that, so that a candidate cannot
+/// escape by being noisy.
+enum class Guard {
+  /// There is nothing to guard: the figure is absent, below its floor, or has no bad direction.
+  needless,
+  too_noisy,
+  guarded
+};
 
 /// One metric of one case, on two sides.
 struct Comparison {
@@ -41,23 +51,26 @@ struct Comparison {
   /// where a figure is negative.
   std::optional<double> ratio;
   std::optional<Interval> interval;
-  /// Each side's typical value, in the metric's unit.
+  /// Each side's median, in the metric's unit.
   std::optional<double> baseline_value;
   std::optional<double> candidate_value;
   /// Processes, rounds or earlier runs.
   std::size_t baseline_samples = 0;
   std::size_t candidate_samples = 0;
-  /// Why there is no figure or no interval, or why the figure may mislead.
+  /// Why there is no figure or no verdict, or why the figure may mislead.
   std::string note;
   schema::Origin origin = schema::Origin::vmcost;
-  /// Inconclusive because the machine was disturbed or had drifted. A regression may lie behind that.
-  bool is_obscured = false;
+  Guard guard = Guard::needless;
+  /// The factor by which it is worse at most: the interval's bad end.
+  std::optional<double> bound;
+  /// It looks worse, and that cannot be told from noise or drift. No gate passes it.
+  bool in_doubt = false;
 
   schema::Counter meaning() const { return schema::meaning_of(metric, origin); }
   void add_note(std::string_view clause) { note.append(note.empty() ? "" : "; ").append(clause); }
-  /// Takes the verdict away.
-  void obscure(std::string_view cause);
-
+  bool has_moved() const {
+    return verdict == Verdict::worse || verdict == Verdict::better || verdict == Verdict::changed;
+  }
   /// The smallest change that the interval's width would have told from none, as 0.05 for 5%.
   std::optional<double> detectable() const;
 };
@@ -65,7 +78,7 @@ struct Comparison {
 /// One invocation of `ab` or `compare`.
 struct ComparisonSet {
   std::string command;
-  /// That all intervals hold together.
+  /// That none of its verdicts of a change is false.
   double confidence = 0;
   double threshold = 0;
   /// The candidate's environment.
@@ -73,21 +86,25 @@ struct ComparisonSet {
   /// Sentences on the method and on what differs between the environments.
   std::vector<std::string> notes;
   std::vector<Comparison> comparisons;
-  /// What the cases show together that no single one need show. `worse` fails a gate, as does `inconclusive`.
-  Verdict overall = Verdict::same;
-  /// One for each case of a sweep or a command.
+  /// If the sides were ranked: one for each case and metric, with a case's leading metric first.
   std::vector<Ranking> rankings;
+  /// For each candidate's label, the arguments with which `ab` would measure it against its baseline, but for a filter.
+  std::map<std::string, std::vector<std::string>> retrials;
 };
 
 /// The ratios that count as no change: from 1 / (1 + threshold) to 1 + threshold, so that the sides can be swapped.
 Interval indifference(double threshold);
 
+/// The logarithm of after ÷ before. It is 0 for two figures that both lie under the floor, and huge but finite for a
+/// ratio to or from zero. It never falls as `after` rises.
+double log_ratio(double before, double after, double floor);
+
 /// `worse`, `better` or `changed`, for a real move of a counter.
 Verdict verdict_on_move(bool rose, const schema::Counter& meaning);
 
-Verdict judge(double ratio, const Interval& interval, const schema::Counter& meaning, double threshold);
-
-/// Call it after the verdict. Figures below zero are judged by their difference, and any ratio would misstate that.
-void drop_untrue_ratio(Comparison& row);
+/// Gives a row its ratio, interval, bound and verdict. `shift` and `range` are logarithms, and `is_shown` says that the
+/// shift lies beyond the noise.
+void conclude(Comparison& row, double shift, std::optional<Interval> range, bool is_shown,
+              const schema::Counter& meaning, double threshold);
 
 }  // namespace vmcost::tool

@@ -19,6 +19,7 @@ using support::InputError;
 void MetricChoice::add(std::string_view list) {
   constexpr auto suffixes = std::to_array<std::pair<std::string_view, Direction>>(
       {{":lower", Direction::lower}, {":higher", Direction::higher}});
+  text_.append(text_.empty() ? "" : ",").append(list);
   for (std::string name : support::split(list, ',')) {
     for (const auto& [suffix, direction] : suffixes) {
       if (name.ends_with(suffix)) {
@@ -77,6 +78,16 @@ std::vector<std::string> MetricChoice::among(const std::vector<const CaseResult*
   return chosen;
 }
 
+std::vector<std::string> MetricChoice::rows_for(const CaseResult* baseline, const CaseResult* candidate) const {
+  std::vector<const CaseResult*> sides{baseline, candidate};
+  std::erase(sides, nullptr);
+  std::vector<std::string> metrics = among(sides);
+  if (metrics.empty() && !sides.empty() && std::ranges::count(sides, Status::measured, &CaseResult::status) < 2) {
+    metrics.push_back(first());
+  }
+  return metrics;
+}
+
 std::string MetricChoice::first() const { return all_ || named_.empty() ? std::string(real_time) : named_.front(); }
 
 schema::Counter MetricChoice::meaning(std::string_view metric, schema::Origin origin) const {
@@ -107,6 +118,38 @@ void MetricChoice::require_present(const std::set<std::string>& present) const {
               : support::suggest(name, {present.begin(), present.end()})));
     }
   }
+}
+
+CaseFilter::CaseFilter(std::string pattern) : pattern_(std::move(pattern)) {
+  if (pattern_.empty() || pattern_ == "all") {
+    return;
+  }
+  auto compiled = std::make_unique<regex_t>();
+  const std::string text = pattern_.substr(pattern_.starts_with('-') ? 1 : 0);
+  if (const int error = regcomp(compiled.get(), text.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
+    std::array<char, 200> reason{};
+    regerror(error, compiled.get(), reason.data(), reason.size());
+    throw InputError(fmt::format("'{}' is no regular expression: {}", pattern_, reason.data()));
+  }
+  expression_.reset(compiled.release(), [](regex_t* expression) { regfree(std::unique_ptr<regex_t>(expression).get()); });
+}
+
+std::string CaseFilter::pattern_for(const std::set<std::string>& short_names) {
+  std::string choices;
+  for (const std::string& name : short_names) {
+    choices += choices.empty() ? "" : "|";
+    for (const char c : name) {
+      choices.append(std::string_view(R"(.[\()*+?{|^$)").find(c) == std::string_view::npos ? "" : "\\").push_back(c);
+    }
+  }
+  return "^(" + choices + ")$";
+}
+
+bool CaseFilter::accepts(std::string_view name) const {
+  const auto matches = [&](std::string_view text) {
+    return regexec(expression_.get(), std::string(text).c_str(), 0, nullptr, 0) == 0;
+  };
+  return !expression_ || (matches(name) || matches(schema::short_name(name))) != pattern_.starts_with('-');
 }
 
 std::string direction_advice(std::string_view metric) {

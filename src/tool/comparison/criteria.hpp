@@ -1,7 +1,10 @@
 // What to compare, and how strictly.
 #pragma once
 
+#include <regex.h>
+
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <string_view>
@@ -23,6 +26,12 @@ class MetricChoice {
   /// Those of the chosen metrics that any of the measurements of one case has, `real_time` first.
   std::vector<std::string> among(const std::vector<const CaseResult*>& measurements) const;
 
+  /// What a comparison of two sides has rows for, either of which may be null. A case that failed always has one.
+  std::vector<std::string> rows_for(const CaseResult* baseline, const CaseResult* candidate) const;
+
+  /// The lists that were added, as one.
+  const std::string& text() const { return text_; }
+
   /// What a case without any figures is listed under.
   std::string first() const;
 
@@ -38,17 +47,39 @@ class MetricChoice {
   void require_present(const std::set<std::string>& present) const;
 
  private:
+  std::string text_;
   std::vector<std::string> named_;
   std::map<std::string, schema::Direction, std::less<>> directions_;
   bool all_ = false;
+};
+
+/// `--filter` for stored results, read as Google Benchmark reads it: a POSIX extended expression, negated by a leading -.
+class CaseFilter {
+ public:
+  /// Accepts every case.
+  CaseFilter() = default;
+  /// Throws InputError.
+  explicit CaseFilter(std::string pattern);
+
+  /// The pattern that accepts just these cases.
+  static std::string pattern_for(const std::set<std::string>& short_names);
+
+  const std::string& pattern() const { return pattern_; }
+  /// The name may match with its suffix or without.
+  bool accepts(std::string_view name) const;
+
+ private:
+  std::string pattern_;
+  std::shared_ptr<regex_t> expression_;
 };
 
 struct Criteria {
   MetricChoice metrics;
   /// As 0.03 for 3%.
   double threshold = 0;
-  /// That all intervals of one invocation hold together.
+  /// That no verdict of a change in one invocation is false.
   double confidence = 0;
+  CaseFilter filter;
 };
 
 /// A sentence on how to state the direction of a metric that `changed`.

@@ -41,6 +41,10 @@ ordered_json entry_for(const Comparison& row) {
           {"ratio", finite(row.ratio)},
           {"ci", ordered_json::array({finite(ci.low), finite(ci.high)})},
           {"verdict", name_of(row.verdict)},
+          {"guarded", row.guard == Guard::guarded},
+          {"too_noisy", row.guard == Guard::too_noisy},
+          {"in_doubt", row.in_doubt},
+          {"bound", finite(row.bound)},
           {"detectable", finite(row.detectable())},
           {"unit", unit_name(row.meaning().unit)},
           {"baseline_value", finite(row.baseline_value)},
@@ -80,12 +84,15 @@ Comparison comparison_from(const json& entry, schema::Origin origin, std::size_t
                  .baseline_samples = count_in(entry, "baseline_samples"),
                  .candidate_samples = count_in(entry, "candidate_samples"),
                  .note = entry.value("note", ""),
-                 .origin = origin};
+                 .origin = origin,
+                 .guard = entry.value("too_noisy", false) ? Guard::too_noisy : Guard::needless,
+                 .bound = number(entry.value("bound", json())),
+                 .in_doubt = entry.value("in_doubt", false)};
+  row.guard = entry.value("guarded", false) ? Guard::guarded : row.guard;
   if (const auto low = number(entry.at("ci").at(0))) {
     row.interval = {*low, number(entry.at("ci").at(1)).value_or(endless)};
   }
-  const bool moved = row.verdict == Verdict::better || row.verdict == Verdict::worse || row.verdict == Verdict::changed;
-  if (!row.ratio && moved && std::min(row.baseline_value, row.candidate_value).value_or(0) >= -row.meaning().floor) {
+  if (!row.ratio && row.has_moved() && std::min(row.baseline_value, row.candidate_value).value_or(0) >= -row.meaning().floor) {
     row.ratio = endless;
   }
   return row;

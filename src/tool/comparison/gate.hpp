@@ -1,21 +1,26 @@
+// What --fail-on-regression makes of the verdicts.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "support/exit_code.hpp"
 #include "tool/comparison/comparison.hpp"
-#include "tool/comparison/criteria.hpp"
 
 namespace vmcost::tool {
 
 struct GateResult {
   support::ExitCode code = support::ExitCode::done;
-  /// One sentence.
-  std::string reason;
+  /// The last one gives the outcome.
+  std::vector<std::string> sentences;
+  /// The `ab` lines that would settle the cases in doubt.
+  std::vector<std::string> commands;
 };
 
-/// What `--fail-on-regression` makes of the comparisons. An inconclusive one counts as judged only if its interval is
-/// narrow enough to have shown a fourfold change.
-GateResult apply_gate(const ComparisonSet& set, const MetricChoice& metrics = {});
+/// A missing or failed case gives 3, then anything worse 1, then a doubt 3, and so does guarding under half of the times.
+GateResult apply_gate(const ComparisonSet& set);
+
+/// One line for each sentence and command.
+std::string gate_text(const GateResult& gate);
 
 }  // namespace vmcost::tool

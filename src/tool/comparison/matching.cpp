@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_map>
+#include <unordered_set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -67,6 +69,19 @@ Match labelled(Runs baseline, Runs candidate) {
       file.file.string(), file.label(), fmt::join(labels, ", ")));
 }
 
+/// The cases of the latest runs. A suite may be spread over several files, so an older file counts too as long as no
+/// later one has any of its cases.
+std::unordered_set<std::string_view> latest_cases(const std::vector<const Run*>& runs) {
+  std::unordered_set<std::string_view> names;
+  for (std::size_t i = runs.size(); i-- > 0;) {
+    const std::vector<CaseResult>& cases = runs[i]->cases;
+    if (std::ranges::none_of(cases, [&](const CaseResult& entry) { return names.contains(entry.name); })) {
+      std::ranges::for_each(cases, [&](const CaseResult& entry) { names.insert(entry.name); });
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 std::vector<Match> match_runs(const StoredRuns& baseline, const StoredRuns& candidate,
@@ -117,6 +132,44 @@ std::vector<Match> match_runs(const StoredRuns& baseline, const StoredRuns& cand
     }
   }
   return matches;
+}
+
+std::vector<CaseHistory> case_histories(const Match& match) {
+  std::vector<CaseHistory> histories;
+  std::unordered_map<std::string_view, std::size_t> index;
+  const auto gather = [&](const std::vector<const Run*>& runs, std::vector<const CaseResult*> CaseHistory::* side) {
+    for (const Run* run : runs) {
+      for (const CaseResult& entry : run->cases) {
+        const auto [found, added] = index.try_emplace(entry.name, histories.size());
+        if (added) {
+          histories.push_back({.name = entry.name});
+        }
+        (histories[found->second].*side).push_back(&entry);
+      }
+    }
+  };
+  gather(match.candidate, &CaseHistory::candidate);
+  gather(match.baseline, &CaseHistory::baseline);
+
+  const auto latest = latest_cases(match.baseline);
+  for (CaseHistory& history : histories) {
+    history.retired = history.candidate.empty() && !latest.contains(history.name);
+  }
+  return histories;
+}
+
+const CaseResult* CaseHistory::current_baseline() const {
+  const auto ends_skipped = [](const auto& side) { return !side.empty() && side.back()->status == Status::skipped; };
+  if (ends_skipped(baseline) && ends_skipped(candidate)) {
+    return baseline.back();
+  }
+  const CaseResult* current = nullptr;
+  for (const CaseResult* entry : baseline) {
+    if (!current || entry->status == Status::measured || current->status != Status::measured) {
+      current = entry;
+    }
+  }
+  return current;
 }
 
 }  // namespace vmcost::tool

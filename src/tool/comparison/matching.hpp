@@ -28,4 +28,20 @@ struct Match {
 /// throws InputError if a single file has no counterpart.
 std::vector<Match> match_runs(const StoredRuns& baseline, const StoredRuns& candidate, std::vector<std::string>& notes);
 
+/// One case in every run of a match that has it, oldest first.
+struct CaseHistory {
+  std::string_view name;
+  std::vector<const CaseResult*> baseline;
+  std::vector<const CaseResult*> candidate;
+  /// Whether it had been dropped from the suite before the latest baseline run, and has not come back.
+  bool retired = false;
+
+  /// The result that speaks for the baseline, or null: the latest. An old failure or skip does not matter while any run
+  /// has figures, unless the candidate is skipped just as the run before it was.
+  const CaseResult* current_baseline() const;
+};
+
+/// In the order of the candidate, followed by the cases that only the baseline has.
+std::vector<CaseHistory> case_histories(const Match& match);
+
 }  // namespace vmcost::tool

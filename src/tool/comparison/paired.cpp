@@ -2,117 +2,127 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numbers>
 
 #include <fmt/format.h>
 
-#include "schema/case_name.hpp"
-#include "tool/comparison/absence.hpp"
-#include "tool/comparison/caveats.hpp"
-#include "tool/comparison/faults.hpp"
+#include "tool/comparison/row.hpp"
 #include "tool/results/conditions.hpp"
 #include "tool/stats/signed_rank.hpp"
 
 namespace vmcost::tool {
 namespace {
 
-/// Stands for the logarithm of a ratio to or from zero. It ranks above any real one, and its means with real ones still
-/// overflow to infinity or underflow to zero on the way back.
-constexpr double unbounded = 1e4;
-
-double log_ratio(double before, double after, double floor) {
-  if (before == after || (floor > 0 && before <= floor && after <= floor)) {
-    return 0;
-  }
-  if (before > 0 && after > 0) {
-    return std::log(after) - std::log(before);
-  }
-  if (before < 0 && after < 0) {
-    return std::log(-before) - std::log(-after);
-  }
-  return after > before ? unbounded : -unbounded;
-}
-
 struct Pairs {
   std::vector<double> before;
   std::vector<double> after;
   std::vector<double> log_ratios;
-  /// Pairs that were left out, and the sides that were disturbed in any of them.
-  std::size_t spoiled = 0;
   bool baseline_disturbed = false;
   bool candidate_disturbed = false;
 };
 
-Pairs pair_up(const CaseResult& baseline, const CaseResult& candidate, const schema::Counter& metric) {
+Pairs pair_up(const CaseResult& baseline, const CaseResult& candidate, const schema::Counter& metric, bool only_sound) {
   const Samples& first = *baseline.find(metric.name);
   const Samples& second = *candidate.find(metric.name);
   Pairs pairs;
   for (std::size_t i = 0; i < first.values.size(); ++i) {
     const std::size_t round = first.round_of(i);
-    const std::optional<double> after = second.in_round(round);
-    if (!after) {
-      continue;
-    }
     const bool in_baseline = is_spoiled(baseline, metric.name, round);
     const bool in_candidate = is_spoiled(candidate, metric.name, round);
-    if (in_baseline || in_candidate) {
-      ++pairs.spoiled;
-      pairs.baseline_disturbed |= in_baseline;
-      pairs.candidate_disturbed |= in_candidate;
-    } else {
+    if (const auto after = second.in_round(round); after && !(only_sound && (in_baseline || in_candidate))) {
       pairs.before.push_back(first.values[i]);
       pairs.after.push_back(*after);
       pairs.log_ratios.push_back(log_ratio(first.values[i], *after, metric.floor));
+      pairs.baseline_disturbed |= in_baseline;
+      pairs.candidate_disturbed |= in_candidate;
     }
   }
   return pairs;
 }
 
-}  // namespace
-
-Comparison compare_paired(Comparison row, const CaseResult* baseline, const CaseResult* candidate,
-                          const Criteria& criteria, double risk) {
-  if (explain_absence(row, baseline, candidate)) {
-    return row;
+/// The steps from one of the baseline's rounds to the next are what pairs with an unchanged candidate would look like.
+/// An interval from n such pairs is about eight median steps ÷ √n wide, and must be narrower than a doubling.
+Guard guard_of(const std::vector<double>& baseline, double floor) {
+  if (std::abs(median(baseline)) <= floor) {
+    return Guard::needless;
   }
-  const schema::Counter meaning = criteria.metrics.meaning(row.metric, row.origin);
-  if (meaning.role == schema::Role::fault) {
-    compare_faults(row, *baseline, *candidate, risk, criteria.threshold);
-    return row;
+  std::vector<double> steps;
+  for (std::size_t i = 0; i < baseline.size(); ++i) {
+    steps.push_back(std::abs(log_ratio(baseline[i], baseline[(i + 1) % baseline.size()], floor)));
   }
-  const Pairs pairs = pair_up(*baseline, *candidate, meaning);
-  const std::size_t sound = row.baseline_samples = row.candidate_samples = pairs.log_ratios.size();
-  if (sound > 0) {
-    row.baseline_value = median(pairs.before);
-    row.candidate_value = median(pairs.after);
-    row.ratio = std::exp(pseudo_median(pairs.log_ratios));
-  }
-  if (const auto logs = signed_rank_interval(pairs.log_ratios, risk); logs && row.ratio) {
-    row.interval = {std::exp(logs->low), std::exp(logs->high)};
-    row.verdict = judge(*row.ratio, *row.interval, meaning, criteria.threshold);
-    if (row.verdict == Verdict::inconclusive && pairs.spoiled >= sound) {
-      blame_disturbance(row, pairs.baseline_disturbed, pairs.candidate_disturbed);
-    }
-  } else if (pairs.spoiled > 0) {
-    row.ratio.reset();
-    blame_disturbance(row, pairs.baseline_disturbed, pairs.candidate_disturbed);
-  } else {
-    row.note = fmt::format("only {} of the {} pairs that an interval needs", sound, fewest_pairs(risk));
-  }
-  drop_untrue_ratio(row);
-  note_caveats(row, *baseline, *candidate);
-  return row;
+  const double width = 8 * median(steps) / std::sqrt(static_cast<double>(steps.size()));
+  return width < std::numbers::ln2 ? Guard::guarded : Guard::too_noisy;
 }
 
-bool is_settled(const Comparison& row, double threshold) {
-  if (!row.interval) {
-    // Faults that were seen and still give no verdict are expected ones. More trials would only show more of them.
-    const bool excused = row.meaning().role == schema::Role::fault &&
-                         (row.candidate_value > 0 || schema::parse_case_name(row.name).is_control());
-    return row.verdict != Verdict::inconclusive || excused;
+/// `loss` and `range` are logarithms that rise as things get worse. Each test only gets truer as they do, which is why a
+/// slower round can never turn a failure into a pass.
+bool looks_worse(double loss, Interval range, Guard guard, double threshold) {
+  // On a shared machine no budget narrows every interval to the threshold, so a gate can rule out only this much.
+  const double tolerated = std::log(1.3);
+  const double least = std::log1p(threshold);
+  const double gross = std::max(std::numbers::ln2, least);
+  if (guard != Guard::guarded) {
+    return loss > gross || (loss > least && range.low > 0);
   }
-  const Interval band = indifference(threshold);
-  return row.verdict == Verdict::same || row.interval->low > band.high || row.interval->high < band.low;
+  return range.high > gross || (loss > least && (range.low > 0 || range.high > tolerated));
+}
+
+void judge_pairs(PairedRow& result, const Pairs& pairs, const schema::Counter& meaning, const Criteria& criteria,
+                 double risk) {
+  Comparison& row = result.row;
+  row.baseline_value = median(pairs.before);
+  row.candidate_value = median(pairs.after);
+  const double least = std::log1p(criteria.threshold);
+  const double shift = pseudo_median(pairs.log_ratios);
+  const double loss = meaning.better == schema::Direction::higher ? -shift : shift;
+  const auto range = signed_rank_interval(pairs.log_ratios, 1 - criteria.confidence);
+  const auto strict = signed_rank_interval(pairs.log_ratios, risk);
+  conclude(row, shift, range, strict && !strict->contains(0), meaning, criteria.threshold);
+  if (!range) {
+    row.in_doubt = loss > least;
+    return;
+  }
+  row.guard = guard_of(pairs.before, meaning.floor);
+  const Interval losses = meaning.better == schema::Direction::higher ? Interval{-range->high, -range->low} : *range;
+  row.in_doubt = row.verdict == Verdict::inconclusive && looks_worse(loss, losses, row.guard, criteria.threshold);
+  result.is_settled =
+      strict && (strict->low > least || strict->high < -least || (-least <= strict->low && strict->high <= least));
+  result.wants_rounds = row.in_doubt || (std::abs(shift) > least && !range->contains(0));
+}
+
+}  // namespace
+
+PairedRow compare_paired(Comparison row, const CaseResult* baseline, const CaseResult* candidate,
+                         const Criteria& criteria, double risk) {
+  std::optional<PairedRow> paired;
+  row = judge_row(std::move(row), baseline, candidate, criteria, [&](Comparison& one, const schema::Counter& meaning) {
+    const std::size_t fewest = fewest_pairs(1 - criteria.confidence);
+    Pairs pairs = pair_up(*baseline, *candidate, meaning, true);
+    if (pairs.log_ratios.size() < fewest) {
+      pairs = pair_up(*baseline, *candidate, meaning, false);
+    }
+    one.guard = Guard::too_noisy;
+    one.baseline_samples = one.candidate_samples = pairs.log_ratios.size();
+    if (pairs.log_ratios.size() < fewest) {
+      one.note = fmt::format("only {} of the {} pairs that an interval needs", pairs.log_ratios.size(), fewest);
+    }
+    PairedRow& result = paired.emplace(PairedRow{.row = one, .wants_rounds = true});
+    if (!pairs.log_ratios.empty()) {
+      judge_pairs(result, pairs, meaning, criteria, risk);
+    }
+    one = result.row;
+    note_disturbance(one, pairs.baseline_disturbed, pairs.candidate_disturbed);
+    if (pairs.baseline_disturbed || pairs.candidate_disturbed) {
+      result = {.wants_rounds = true};
+    }
+  });
+  if (paired) {
+    return {std::move(row), paired->is_settled, paired->wants_rounds};
+  }
+  // Of the rows that need no statistics, only a race with too few trials gains from more.
+  const bool is_open = row.verdict == Verdict::inconclusive && row.guard == Guard::guarded;
+  const bool in_doubt = row.in_doubt;
+  return {std::move(row), !is_open, in_doubt};
 }
 
 }  // namespace vmcost::tool

@@ -7,14 +7,18 @@
 
 namespace vmcost::tool {
 
-/// Completes `row`, which names the case, the metric and the sides, from the rounds that both sides have; for a
-/// time, from those in which neither was disturbed. `risk` is the chance that its interval misses the truth. A side
-/// that lacks the case is null.
-Comparison compare_paired(Comparison row, const CaseResult* baseline, const CaseResult* candidate,
-                          const Criteria& criteria, double risk);
+struct PairedRow {
+  Comparison row;
+  /// More rounds could hardly change the verdict: even at the smaller risk, the whole interval lies on one side of the
+  /// threshold. Stopping on less would inflate a small change, at a lucky moment, into one past the threshold.
+  bool is_settled = false;
+  /// It has too few sound pairs, is in doubt, or seems to have moved.
+  bool wants_rounds = false;
+};
 
-/// Whether more rounds could hardly change the verdict. That takes more than a verdict: the whole interval must lie on
-/// one side of the threshold, or stopping at a lucky moment would inflate a small change into one past it.
-bool is_settled(const Comparison& row, double threshold);
+/// Completes `row` as judge_row() does, by Wilcoxon's signed ranks on the logarithms of the rounds' ratios. Its interval
+/// has the criteria's confidence. A verdict of a change must also hold at `risk`, its share among all such verdicts.
+PairedRow compare_paired(Comparison row, const CaseResult* baseline, const CaseResult* candidate,
+                         const Criteria& criteria, double risk);
 
 }  // namespace vmcost::tool

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace vmcost::tool {
 class MetricChoice;
 struct Comparison;
 struct CaseResult;
+struct Run;
 
 struct Standing {
   std::string label;
@@ -19,8 +21,10 @@ struct Standing {
   std::string allocator;
   /// One more than the number of sides that were shown to be better. Sides with the same place are tied.
   std::size_t place = 1;
-  /// The median of the ranked metric, of the time and of each key counter, whether or not it was judged.
+  /// The median of the ranked metric, of the time and of each key counter.
   std::map<std::string, double> figures;
+  /// How many times worse its figure is than the best one. Absent where either is zero or below.
+  std::optional<double> factor;
 };
 
 /// The sides of one case, by one metric.
@@ -29,8 +33,10 @@ struct Ranking {
   std::string metric;
   /// The best first. A side that failed is left out.
   std::vector<Standing> standings;
-  /// The shell line that runs the command under the first of them.
+  /// The shell line that runs the command under the winner. Empty for a tie, which recommends nothing.
   std::string exec;
+
+  bool is_tie() const { return standings.size() > 1 && standings[0].place == standings[1].place; }
 };
 
 struct Entrant {
@@ -40,10 +46,12 @@ struct Entrant {
   const CaseResult* result = nullptr;
 };
 
-/// `pairs` are the verdicts on one metric of one case, for every pair of entrants. The first entrant is the baseline,
-/// and comes first among those that it ties with, since nothing then speaks for a change. `command` is empty for a
-/// benchmark. There is no ranking where no pair has an interval, or where it is not known which way is better.
-std::optional<Ranking> rank(const std::vector<Entrant>& entrants, const std::vector<Comparison>& pairs,
-                            const MetricChoice& metrics, const std::vector<std::string>& command);
+/// `pairs` are the verdicts on one case, for every pair of entrants. Gives a ranking for each metric that has a better
+/// direction and could be judged on two sides. `command` is empty for a benchmark.
+std::vector<Ranking> rank(const std::vector<Entrant>& entrants, const std::vector<Comparison>& pairs,
+                          const MetricChoice& metrics, const std::vector<std::string>& command);
+
+/// The rankings of every case that was measured apart for two or more of the allocators of one `vmcost run`.
+std::vector<Ranking> rank_runs(std::span<const Run> runs);
 
 }  // namespace vmcost::tool

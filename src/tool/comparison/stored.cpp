@@ -1,17 +1,13 @@
 #include "tool/comparison/stored.hpp"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "tool/comparison/absence.hpp"
-#include "tool/comparison/caveats.hpp"
-#include "tool/comparison/drift.hpp"
-#include "tool/comparison/faults.hpp"
-#include "tool/comparison/histories.hpp"
-#include "tool/comparison/shift.hpp"
+#include "support/exit_code.hpp"
+#include "tool/comparison/row.hpp"
 #include "tool/results/conditions.hpp"
 
 namespace vmcost::tool {
@@ -19,187 +15,188 @@ namespace {
 
 using Cases = std::vector<const CaseResult*>;
 
-/// Without the runs that were disturbed.
-Cases sound_runs(const Cases& history, std::string_view metric) {
-  Cases sound = measuring(history, metric);
-  std::erase_if(sound, [&](const CaseResult* entry) { return !sound_rounds(*entry, metric); });
-  return sound;
-}
+/// With fewer rounds or runs than this, nothing is known about a side's noise.
+constexpr std::size_t enough_samples = 3;
 
-std::vector<Samples> samples_in(const Cases& cases, std::string_view metric) {
-  std::vector<Samples> found;
-  for (const CaseResult* entry : cases) {
-    found.push_back(sound_rounds(*entry, metric).value_or(Samples{}));
-  }
-  return found;
-}
-
-bool lost_rounds(const Cases& cases, std::string_view metric) {
-  return std::ranges::any_of(cases, [&](const CaseResult* entry) {
-    const Samples* all = entry->status == Status::measured ? entry->find(metric) : nullptr;
-    const auto sound = sound_rounds(*entry, metric);
-    return all != nullptr && (!sound || sound->count() < all->count());
-  });
-}
-
-CaseResult all_rounds(const Cases& cases) {
-  CaseResult merged{.name = cases.front()->name};
-  for (const CaseResult* entry : cases) {
-    merged.add_rounds(*entry);
-  }
-  return merged;
-}
-
-std::size_t sample_count(const std::vector<Samples>& runs) {
-  return runs.size() > 1 ? runs.size() : runs.front().count();
-}
-
-/// Intervals can be drawn only once all rows are known: they share the risk, and what they know about the noise.
-class Judgement {
- public:
-  explicit Judgement(const Criteria& criteria) : criteria_(criteria) {}
-
-  /// `drift` must outlive this.
-  void add(const Match& match, const CaseHistory& history, const Drift& drift) {
-    const CaseResult* baseline = current_baseline(history);
-    const CaseResult* candidate = current_candidate(history);
-    std::vector<const CaseResult*> sides;
-    bool measured = true;
-    for (const CaseResult* side : {baseline, candidate}) {
-      measured = measured && side != nullptr && side->status == Status::measured;
-      if (side) {
-        sides.push_back(side);
-        std::ranges::for_each(side->metrics, [&](const auto& entry) { metrics_.insert(entry.first); });
-      }
-    }
-    std::vector<std::string> metrics = criteria_.metrics.among(sides);
-    if (metrics.empty() && !measured) {
-      metrics.push_back(criteria_.metrics.first());
-    }
-    for (const std::string& metric : metrics) {
-      Comparison& row = rows_.emplace_back(
-          Comparison{std::string(history.name), metric, match.baseline_label, match.candidate_label});
-      if (explain_absence(row, baseline, candidate)) {
-        continue;
-      }
-      if (row.meaning().role == schema::Role::fault) {
-        faults_.push_back({rows_.size() - 1, all_rounds(since_last_change(measuring(history.baseline, metric), metric)),
-                           all_rounds(history.candidate)});
-      } else {
-        add_shift(row, history, drift);
-        note_caveats(row, *baseline, *candidate);
-      }
-    }
-  }
-
-  void finish(ComparisonSet& set) && {
-    criteria_.metrics.require_present(metrics_);
-    moderate_alike();
-    const auto can_err = [](const Move& move) { return move.shift.interval(1).low < move.shift.interval(1).high; };
-    const auto tests = std::ranges::count_if(moves_, can_err) + std::ssize(faults_);
-    const double risk = (1 - criteria_.confidence) / static_cast<double>(std::max<std::ptrdiff_t>(tests, 1));
-
-    std::map<double, double> factors;
-    std::map<const Drift*, std::vector<const Shift*>> times;
-    for (const auto& [index, shift, drift] : moves_) {
-      const double freedom = shift.freedom();
-      if (!factors.contains(freedom)) {
-        factors[freedom] = student_factor(1 - risk, freedom);
-      }
-      Comparison& row = rows_[index];
-      const schema::Counter meaning = criteria_.metrics.meaning(row.metric, row.origin);
-      row.interval = shift.interval(factors[freedom]);
-      row.verdict = judge(shift.ratio(), *row.interval, meaning, criteria_.threshold);
-      if (meaning.is_time() && !shift.between_runs && !shift.negligible) {
-        drift->allow_for(row, meaning, criteria_.threshold);
-      }
-      if (row.metric == real_time && meaning.better == schema::Direction::lower) {
-        times[drift].push_back(&shift);
-      }
-      drop_untrue_ratio(row);
-    }
-    for (const auto& [drift, shifts] : times) {
-      drift->judge_together(shifts, set);
-    }
-    for (const Faults& faults : faults_) {
-      compare_faults(rows_[faults.row], faults.baseline, faults.candidate, risk, criteria_.threshold);
-    }
-    set.comparisons = std::move(rows_);
-  }
-
- private:
-  struct Faults {
-    std::size_t row;
-    CaseResult baseline;
-    CaseResult candidate;
-  };
-
-  struct Move {
-    std::size_t row;
-    /// It has its noise.
-    Shift shift;
-    const Drift* drift;
-  };
-
-  void add_shift(Comparison& row, const CaseHistory& history, const Drift& drift) {
-    const Cases earlier = sound_runs(history.baseline, row.metric);
-    const std::vector<Samples> after = samples_in(sound_runs(history.candidate, row.metric), row.metric);
-    if (earlier.empty() || after.empty()) {
-      blame_disturbance(row, earlier.empty(), after.empty());
-      return;
-    }
-    const std::vector<Samples> before = samples_in(since_last_change(earlier, row.metric), row.metric);
-    if (before.size() < earlier.size()) {
-      row.note = fmt::format("against the {} runs since the baseline last shifted", before.size());
-    }
-    const Shift shift = measure_shift(before, after, row.meaning());
-    row.baseline_value = shift.before;
-    row.candidate_value = shift.after;
-    row.baseline_samples = sample_count(before);
-    row.candidate_samples = sample_count(after);
-    row.ratio = shift.ratio();
-    if (shift.noise) {
-      moves_.push_back({rows_.size() - 1, shift, &drift});
-      return;
-    }
-    const bool in_baseline = lost_rounds(history.baseline, row.metric);
-    const bool in_candidate = lost_rounds(history.candidate, row.metric);
-    if (in_baseline || in_candidate) {
-      blame_disturbance(row, in_baseline, in_candidate);
-    } else {
-      row.add_note(fmt::format("an interval needs {} repetitions a side", enough_rounds));
-    }
-    drop_untrue_ratio(row);
-  }
-
-  void moderate_alike() {
-    std::map<std::pair<std::string_view, bool>, std::vector<Variance*>> groups;
-    for (auto& [index, shift, drift] : moves_) {
-      if (shift.logarithmic && shift.noise) {
-        groups[{rows_[index].metric, shift.between_runs}].push_back(&*shift.noise);
-      }
-    }
-    for (const auto& [kind, variances] : groups) {
-      moderate(variances);
-    }
-  }
-
-  const Criteria& criteria_;
-  std::vector<Comparison> rows_;
-  std::vector<Move> moves_;
-  std::vector<Faults> faults_;
-  std::set<std::string> metrics_;
+/// What the runs of one side have in common, scaled by a sign so that more is worse.
+struct Level {
+  double centre = 0;
+  /// The range of the runs' medians, and that of their rounds. The outermost run on each side is left out of both, so
+  /// that no single run, however quiet or spiked, decides anything.
+  Interval medians;
+  Interval rounds;
+  /// How far the runs' medians lie apart. Of three runs, it is the two that are nearest.
+  double spread = 0;
+  bool has_range = false;
 };
 
-std::string method_note(std::size_t earlier_runs) {
-  if (earlier_runs >= enough_runs) {
-    return fmt::format("The noise is the spread between {} earlier runs.", earlier_runs);
+Level level_of(std::span<const Estimate> runs, double sign) {
+  std::vector<double> medians;
+  std::vector<double> lows;
+  std::vector<double> highs;
+  for (const Estimate& run : runs) {
+    const Interval range = run.interval.value_or(Interval{run.value, run.value});
+    medians.push_back(sign * run.value);
+    lows.push_back(std::min(sign * range.low, sign * range.high));
+    highs.push_back(std::max(sign * range.low, sign * range.high));
   }
-  if (earlier_runs > 1) {
-    return fmt::format("{} earlier runs say little about drift: keep {} or more, or use 'vmcost ab'.", earlier_runs,
-                       enough_runs);
+  for (std::vector<double>* values : {&medians, &lows, &highs}) {
+    std::ranges::sort(*values);
   }
-  return "One stored run cannot tell drift from change: for small changes, use 'vmcost ab'.";
+  // A long history has more than one bad day.
+  const std::size_t first = runs.size() < 2 ? 0 : std::max<std::size_t>(1, runs.size() / 10);
+  const std::size_t last = runs.size() - 1 - first;
+  const double centre = median(medians);
+  return {centre,
+          {std::min(medians[first], centre), std::max(medians[last], centre)},
+          {std::min(lows[first], centre), std::max(highs[last], centre)},
+          runs.size() == 3 ? std::min(centre - medians[0], medians[2] - centre) : std::abs(medians[last] - medians[first]),
+          runs.size() >= enough_samples || runs.back().interval.has_value()};
+}
+
+/// How far an unchanged run may stray. It comes from the baseline alone, so that a slower round can never turn a failure
+/// into a pass.
+struct Limits {
+  double margin = 0;
+  /// For the candidate's best round, which noise has touched the least, and for its median.
+  double best = 0;
+  double median = 0;
+};
+
+Limits limits_of(const Level& level, std::size_t runs, double floor, double confidence) {
+  if (runs < enough_samples) {
+    return {floor, level.centre + floor, level.centre + floor};
+  }
+  // A new run strays the further beyond the earlier ones the fewer they are. A spread that is large already comes from
+  // the machine's having two states, and not from a long tail, so it is not multiplied.
+  const double stray = student_factor(confidence, std::max(static_cast<double>(runs) - 3, 1.0)) * level.spread;
+  const double margin = std::max({floor, level.spread, std::min(stray, std::abs(level.medians.high) / 4)});
+  return {margin, level.medians.high + margin, level.rounds.high + std::max(floor, 4 * stray)};
+}
+
+/// One side's runs of one metric. Disturbed ones count only if there are no others.
+struct Record {
+  std::vector<Estimate> estimates;
+  std::size_t samples = 0;
+  bool is_disturbed = false;
+};
+
+Record record_of(const Cases& cases, std::string_view metric) {
+  const auto is_sound = [&](const CaseResult* entry) { return sound_rounds(*entry, metric).has_value(); };
+  Record runs{.is_disturbed = std::ranges::none_of(cases, is_sound)};
+  for (const CaseResult* entry : cases) {
+    if (const auto rounds = runs.is_disturbed ? *entry->find(metric) : sound_rounds(*entry, metric)) {
+      Estimate& run = runs.estimates.emplace_back(estimate_of(*rounds, schema::Fold::median));
+      run.interval = rounds->count() < enough_samples ? std::nullopt : run.interval;
+      runs.samples = runs.estimates.size() > 1 ? runs.estimates.size() : rounds->count();
+    }
+  }
+  return runs;
+}
+
+/// Drops the runs before the latest step that enough runs have kept to: older ones would pass a change off as noise.
+void keep_present_level(std::vector<Estimate>& runs, double floor, double threshold) {
+  for (std::size_t cut = runs.size() - std::min(runs.size(), enough_runs); cut >= enough_samples - 1; --cut) {
+    const auto before = std::span(runs).first(cut).last(std::min(cut, enough_runs));
+    const auto [old_low, old_high] = std::ranges::minmax(before, {}, &Estimate::value);
+    const Interval now = level_of(std::span(runs).subspan(cut, enough_runs), 1).rounds;
+    const double first = runs[cut].value;
+    if (std::max(log_ratio(old_high.value, std::min(now.low, first), floor),
+                 log_ratio(std::max(now.high, first), old_low.value, floor)) > 2 * std::log1p(threshold)) {
+      runs.erase(runs.begin(), runs.begin() + static_cast<std::ptrdiff_t>(cut));
+      return;
+    }
+  }
+}
+
+void judge_runs(Comparison& row, const Cases& baseline, const Cases& candidate, const schema::Counter& meaning,
+                const Criteria& criteria) {
+  Record before = record_of(baseline, row.metric);
+  const Record after = record_of(candidate, row.metric);
+  const std::size_t all = before.estimates.size();
+  keep_present_level(before.estimates, meaning.floor, criteria.threshold);
+  if (before.estimates.size() < all) {
+    before.samples = before.estimates.size();
+    row.note = fmt::format("against the {} runs since the baseline last shifted", before.samples);
+  }
+  judge_stored(row, before.estimates, after.estimates, meaning, criteria);
+  row.baseline_samples = before.samples;
+  row.candidate_samples = after.samples;
+  note_disturbance(row, before.is_disturbed, after.is_disturbed);
+}
+
+Cases measuring(Cases cases, std::string_view metric) {
+  std::erase_if(cases,
+                [&](const CaseResult* entry) { return entry->status != Status::measured || !entry->find(metric); });
+  return cases;
+}
+
+/// The widest range that the rounds of any one time have in these runs, as a logarithm.
+double widest_swing(const std::vector<const Run*>& runs, const Criteria& criteria) {
+  double widest = 0;
+  for (const Run* run : runs) {
+    for (const CaseResult& entry : run->cases) {
+      for (const std::string& metric : criteria.metrics.among({&entry})) {
+        const schema::Counter meaning = entry.meaning(metric);
+        const auto range = estimate_of(*entry.find(metric), schema::Fold::median).interval;
+        if (meaning.is_time() && range && std::max(range->low, meaning.floor) > 0) {
+          widest = std::max(widest, log_ratio(std::max(range->low, meaning.floor), range->high, meaning.floor));
+        }
+      }
+    }
+  }
+  return widest;
+}
+
+/// A few runs cannot show their drift. But a machine on which some time swings within a run can do as much to any time
+/// between runs, to each of the two in its own direction.
+void allow_for_drift(std::span<Comparison> rows, const Match& match, const Criteria& criteria) {
+  const double swing = std::exp(widest_swing(match.baseline, criteria) + widest_swing(match.candidate, criteria));
+  for (Comparison& row : rows) {
+    if (row.has_moved() && row.meaning().is_time() && Interval{1 / swing, swing}.contains(row.ratio.value_or(0))) {
+      withhold(row, fmt::format("drift could explain up to {:.3g}×, going by how far rounds of these runs swing", swing));
+    }
+  }
+}
+
+/// The latest of the candidate's results, unless an earlier one broke a guarantee more often.
+const CaseResult* speaker(const Cases& candidate, std::string_view metric) {
+  const CaseResult* chosen = candidate.empty() ? nullptr : candidate.back();
+  for (const CaseResult* entry : measuring(candidate, metric)) {
+    if (entry->meaning(metric).role == schema::Role::fault && chosen->find(metric) != nullptr &&
+        entry->figure(metric) > chosen->figure(metric)) {
+      chosen = entry;
+    }
+  }
+  return chosen;
+}
+
+void add_rows(std::vector<Comparison>& rows, const Match& match, const CaseHistory& history, const Criteria& criteria) {
+  const CaseResult* baseline = history.current_baseline();
+  const CaseResult* candidate = history.candidate.empty() ? nullptr : history.candidate.back();
+  for (const std::string& metric : criteria.metrics.rows_for(baseline, candidate)) {
+    rows.push_back(judge_row({std::string(history.name), metric, match.baseline_label, match.candidate_label}, baseline,
+                             speaker(history.candidate, metric), criteria, [&](Comparison& row, const schema::Counter& meaning) {
+                               judge_runs(row, measuring(history.baseline, metric),
+                                          measuring(history.candidate, metric), meaning, criteria);
+                             }));
+  }
+}
+
+std::vector<std::string> retrial_of(const Match& match, const Criteria& criteria) {
+  const auto before = match.baseline.back()->context.find("allocator_spec");
+  const auto after = match.candidate.back()->context.find("allocator_spec");
+  std::vector<std::string> words{"--binary", "OLD_BUILD", "--binary", "NEW_BUILD"};
+  if (before && after && before != after) {
+    words = {"--allocator", *before + ',' + *after};
+  } else if (after) {
+    words.insert(words.end(), {"--allocator", *after});
+  }
+  if (const std::string metrics = criteria.metrics.text(); !metrics.empty()) {
+    words.insert(words.end(), {"--metric", metrics});
+  }
+  words.insert(words.end(), {"--threshold", fmt::format("{:g}%", 100 * criteria.threshold), "--fail-on-regression"});
+  return words;
 }
 
 void add_once(std::vector<std::string>& notes, std::string note) {
@@ -208,10 +205,11 @@ void add_once(std::vector<std::string>& notes, std::string note) {
   }
 }
 
-void note_environments(const Match& match, std::vector<std::string>& notes) {
-  if (match.baseline.empty() || match.candidate.empty()) {
-    return;
-  }
+void note_runs(std::vector<std::string>& notes, const Match& match, std::size_t earlier_runs) {
+  add_once(notes, earlier_runs >= enough_runs
+                      ? fmt::format("The noise is the spread between {} earlier runs.", earlier_runs)
+                      : "So few stored runs cannot tell drift from change. On a noisy machine, gate with 'vmcost ab', "
+                        "or on a folder of ten earlier runs.");
   constexpr std::size_t longest_value = 120;
   for (const ContextChange& change : context_changes(match.baseline.back()->context, match.candidate.back()->context)) {
     const std::string before = change.before.value_or("not recorded");
@@ -225,38 +223,111 @@ void note_environments(const Match& match, std::vector<std::string>& notes) {
   }
 }
 
+void add_match(ComparisonSet& set, const Match& match, const Criteria& criteria) {
+  const std::size_t first_row = set.comparisons.size();
+  std::size_t earlier_runs = 0;
+  std::size_t retired = 0;
+  for (const CaseHistory& history : case_histories(match)) {
+    if (history.retired) {
+      ++retired;
+    } else if (criteria.filter.accepts(history.name)) {
+      earlier_runs = std::max(earlier_runs, history.baseline.size());
+      add_rows(set.comparisons, match, history, criteria);
+    }
+  }
+  if (retired > 0) {
+    set.notes.push_back(
+        fmt::format("Cases of '{}' left out, as neither the new run nor the latest earlier one has them: {}.",
+                    match.baseline_label, retired));
+  }
+  if (earlier_runs > 0 && !match.candidate.empty()) {
+    if (earlier_runs < enough_runs) {
+      allow_for_drift(std::span(set.comparisons).subspan(first_row), match, criteria);
+    }
+    note_runs(set.notes, match, earlier_runs);
+    set.retrials[match.candidate_label] = retrial_of(match, criteria);
+  }
+}
+
 }  // namespace
 
-ComparisonSet compare_stored(const StoredRuns& baseline, const StoredRuns& candidate, const Criteria& criteria) {
-  ComparisonSet set{"compare", criteria.confidence, criteria.threshold, candidate.runs.back().context};
-  const std::vector<Match> matches = match_runs(baseline, candidate, set.notes);
-  Judgement judgement(criteria);
-  std::vector<Drift> drifts(matches.begin(), matches.end());
-  for (auto drift = drifts.begin(); const Match& match : matches) {
-    std::size_t earlier_runs = 0;
-    std::size_t retired = 0;
-    for (const CaseHistory& history : case_histories(match)) {
-      if (history.retired) {
-        ++retired;
-      } else {
-        earlier_runs = std::max(earlier_runs, history.baseline.size());
-        judgement.add(match, history, *drift);
+void judge_stored(Comparison& row, std::span<const Estimate> earlier, std::span<const Estimate> candidate,
+                  const schema::Counter& meaning, const Criteria& criteria) {
+  const double sign = meaning.better == schema::Direction::higher ? -1 : 1;
+  const Level before = level_of(earlier, sign);
+  const Level after = level_of(candidate, sign);
+  const bool has_history = earlier.size() >= enough_samples;
+  const bool has_noise = before.has_range && (has_history || after.has_range);
+  const Limits limits = limits_of(before, earlier.size(), meaning.floor, criteria.confidence);
+  const auto shift = [&](double from, double to) { return log_ratio(sign * from, sign * to, meaning.floor); };
+
+  row.baseline_value = sign * before.centre;
+  row.candidate_value = sign * after.centre;
+  row.baseline_samples = earlier.size();
+  row.candidate_samples = candidate.size();
+  // A history's range already holds what one run's rounds do.
+  const Interval own = has_history ? Interval{after.centre, after.centre} : after.rounds;
+  const auto [low, high] = std::minmax({shift(before.rounds.high, own.low), shift(before.rounds.low, own.high)});
+  const double apart = std::max(after.rounds.low - before.rounds.high, before.rounds.low - after.rounds.high);
+  conclude(row, shift(before.centre, after.centre), has_noise ? std::optional(Interval{low, high}) : std::nullopt,
+           has_noise && apart > limits.margin, meaning, criteria.threshold);
+  if (!has_noise) {
+    row.add_note(fmt::format("an interval needs {} repetitions a side", enough_samples));
+  }
+
+  const bool strays = after.rounds.low > limits.best || after.centre > limits.median;
+  row.in_doubt = row.verdict == Verdict::inconclusive && strays &&
+                 sign * shift(before.centre, after.centre) > std::log1p(criteria.threshold);
+  // Twice as bad as a good round, which for a figure that should be high is half of it.
+  const double doubled = std::max(2 * before.rounds.low, before.rounds.low / 2);
+  const bool is_steady = has_noise && doubled > (has_history ? limits.best : before.rounds.high + meaning.floor);
+  row.guard = is_steady ? Guard::guarded : Guard::too_noisy;
+  row.guard = std::abs(before.centre) <= meaning.floor ? Guard::needless : row.guard;
+}
+
+void judge_stored(Comparison& row, std::span<const double> earlier, std::span<const double> candidate,
+                  const schema::Counter& meaning, const Criteria& criteria) {
+  const auto as_runs = [](std::span<const double> values) {
+    std::vector<Estimate> runs(values.size());
+    std::ranges::transform(values, runs.begin(), [](double value) { return Estimate{value}; });
+    return runs;
+  };
+  judge_stored(row, as_runs(earlier), as_runs(candidate), meaning, criteria);
+}
+
+Comparison compare_rounds(const CaseResult& baseline, const CaseResult& candidate, std::string_view metric) {
+  const Criteria criteria{.threshold = stored_threshold, .confidence = stored_confidence};
+  return judge_row({candidate.name, std::string(metric)}, &baseline, &candidate, criteria,
+                   [&](Comparison& row, const schema::Counter& meaning) {
+                     judge_runs(row, {&baseline}, {&candidate}, meaning, criteria);
+                   });
+}
+
+ComparisonSet compare_matches(std::span<const Match> matches, const Criteria& criteria) {
+  ComparisonSet set{"compare", criteria.confidence, criteria.threshold};
+  std::set<std::string> metrics;
+  for (const Match& match : matches) {
+    add_match(set, match, criteria);
+    for (const auto* runs : {&match.baseline, &match.candidate}) {
+      for (const Run* run : *runs) {
+        for (const CaseResult& entry : run->cases) {
+          std::ranges::for_each(entry.metrics, [&](const auto& metric) { metrics.insert(metric.first); });
+        }
       }
     }
-    if (earlier_runs > 0 && !match.candidate.empty()) {
-      add_once(set.notes, drift->describe().value_or(method_note(earlier_runs)));
-    }
-    ++drift;
-    if (retired > 0) {
-      set.notes.push_back(
-          fmt::format("Cases of '{}' left out, as neither the new run nor the latest earlier one has them: {}.",
-                      match.baseline_label, retired));
-    }
   }
-  for (const Match& match : matches) {
-    note_environments(match, set.notes);
+  criteria.metrics.require_present(metrics);
+  if (set.comparisons.empty() && !criteria.filter.pattern().empty()) {
+    throw support::InputError(fmt::format("--filter: '{}' leaves no case to compare", criteria.filter.pattern()));
   }
-  std::move(judgement).finish(set);
+  return set;
+}
+
+ComparisonSet compare_stored(const StoredRuns& baseline, const StoredRuns& candidate, const Criteria& criteria) {
+  std::vector<std::string> notes;
+  ComparisonSet set = compare_matches(match_runs(baseline, candidate, notes), criteria);
+  set.notes.insert(set.notes.begin(), notes.begin(), notes.end());
+  set.context = candidate.runs.back().context;
   return set;
 }
 

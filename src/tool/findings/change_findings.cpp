@@ -92,9 +92,6 @@ Finding pair_finding(const std::vector<const Comparison*>& pair) {
   if (needs_note) {
     finding.details.emplace_back(quotient_note);
   }
-  if (const auto obscured = std::ranges::find_if(pair, &Comparison::is_obscured); obscured != pair.end()) {
-    finding.details.push_back(fmt::format("Some verdicts were withheld. The first says: {}.", (*obscured)->note));
-  }
   return finding;
 }
 

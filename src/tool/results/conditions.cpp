@@ -10,9 +10,6 @@ namespace {
 using Scope = schema::Condition::Scope;
 
 std::optional<bool> test_round(const schema::Condition& condition, const CaseResult& entry, std::size_t round) {
-  if (entry.is_crowded && &condition == &schema::disturbed) {
-    return true;
-  }
   return condition.holds([&](std::string_view counter) {
     const Samples* samples = entry.find(counter);
     return samples ? samples->in_round(round) : std::nullopt;

@@ -1,4 +1,4 @@
-// What `vmcost run` will do, checked in full before anything is measured.
+// What `vmcost run` will do, checked in full before anything is measured, and the doing of it.
 #pragma once
 
 #include <functional>
@@ -45,5 +45,27 @@ using SubjectMaker = std::function<std::unique_ptr<Subject>(const std::string& a
 
 /// Throws InputError as the subjects do, and if two allocators have one label.
 Plan make_plan(const RunSettings& settings, const SubjectMaker& make_subject);
+
+struct Step {
+  std::size_t round;
+  const Side& lane;
+  const CaseInfo& info;
+  Seconds elapsed;
+  Seconds left;
+};
+
+struct RoundEvents {
+  std::function<void(const Step&)> starting = [](const Step&) {};
+  std::function<void(const Step&, const std::string& reason)> failed = [](const Step&, const std::string&) {};
+  /// The results so far, after each round but the last.
+  std::function<void(const std::vector<Run>&)> checkpoint = [](const std::vector<Run>&) {};
+};
+
+/// The context key that marks results whose run did not reach its end.
+inline constexpr std::string_view incomplete_key = "incomplete";
+
+/// Carries out the plan, and returns one Run for each lane, early if it is interrupted. Every case has one round before
+/// any has the next, so that a case's rounds are spread over the whole run.
+std::vector<Run> run_rounds(Plan& plan, const RoundEvents& events = {});
 
 }  // namespace vmcost::tool

@@ -11,7 +11,7 @@
 namespace vmcost::tool {
 namespace {
 
-constexpr std::size_t most_exact_pairs = 200;
+constexpr std::size_t most_exact_pairs = 100;
 
 /// The n (n + 1) / 2 means of two differences, in order. They are counted, never stored: there may be many millions.
 class WalshMeans {
@@ -70,6 +70,11 @@ class WalshMeans {
   std::vector<double> sorted_;
 };
 
+constexpr double early_share = 0.25;
+
+/// 1/4, 3/20, 1/10 and so on. However many there are, they add up to less than 1.
+double weight(std::size_t look) { return 3 / static_cast<double>((look + 3) * (look + 4)); }
+
 }  // namespace
 
 std::size_t fewest_pairs(double risk) { return static_cast<std::size_t>(std::ceil(std::log2(2 / risk))); }
@@ -106,5 +111,18 @@ std::optional<Interval> signed_rank_interval(std::span<const double> differences
   const WalshMeans means(differences);
   return Interval{means.at(rank), means.at(means.size() + 1 - rank)};
 }
+
+std::optional<double> Looks::risk_at(std::size_t pairs) const {
+  std::size_t look = 0;
+  std::size_t due = tool::fewest_pairs(risk_ * early_share * weight(0));
+  for (; due < pairs; ++look) {
+    due += (due + 1) / 2;
+  }
+  return due == pairs ? std::optional(risk_ * early_share * weight(look)) : std::nullopt;
+}
+
+double Looks::last_risk() const { return risk_ * (1 - early_share); }
+
+std::size_t Looks::fewest_pairs() const { return tool::fewest_pairs(last_risk()); }
 
 }  // namespace vmcost::tool

@@ -36,7 +36,7 @@ std::string title_of(const Ranking& ranking) {
 }
 
 std::string advice_for(const Ranking& ranking) {
-  return fmt::format("{} To use {}, run:", ranking_sentence(ranking), ranking.standings.front().label);
+  return ranking.exec.empty() ? ranking_sentence(ranking) : fmt::format("{} To use {}, run:", ranking_sentence(ranking), ranking.standings.front().label);
 }
 
 }  // namespace
