@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "fuzzer.hpp"
+#include "text/writers.hpp"
 #include "tool/comparison/file.hpp"
 #include "tool/comparison/stored.hpp"
 #include "tool/results/read.hpp"
@@ -38,8 +39,8 @@ std::vector<Comparison> compare(const Run& before, const Run& after) {
   Criteria criteria{.threshold = 0.1, .confidence = 0.95};
   criteria.metrics.add("all");
   const ComparisonSet set = compare_stored({{before}}, {{after}}, criteria);
-  require(comparisons_for_terminal(set).find('\x1b') == std::string::npos, "no escape reaches the terminal");
-  require(!comparisons_as_markdown(set).empty() && !to_json(set).empty(), "every view has something to say");
+  require(to_terminal(describe(set)).find('\x1b') == std::string::npos, "no escape reaches the terminal");
+  require(!to_markdown(describe(set)).empty() && !to_json(set).empty(), "every view has something to say");
   for (const Comparison& row : set.comparisons) {
     require(!std::isnan(row.ratio.value_or(1)), "a ratio is a number");
     require(!row.interval || row.interval->contains(row.ratio.value_or(-1)), "a ratio lies in its interval");

@@ -5,10 +5,9 @@
 #include "kit/scratch_dir.hpp"
 #include "support/exit_code.hpp"
 #include "support/text.hpp"
+#include "text/writers.hpp"
 #include "tool/comparison/criteria.hpp"
 #include "tool/comparison/file.hpp"
-#include "tool/text/terminal_text.hpp"
-#include "tool/views/comparison_text.hpp"
 #include "tool/views/comparison_view.hpp"
 
 namespace vmcost::tool {
@@ -37,15 +36,39 @@ ComparisonSet trade() {
           {"b", "faults", "glibc", "jemalloc", Verdict::worse, infinity, Interval{infinity, infinity}, 0, 9, 20, 20}}};
 }
 
-TEST(ComparisonOutput, StatesATradeAsATrade) {
-  EXPECT_THAT(
-      trade_sentences(trade()),
-      testing::ElementsAre(HasSubstr("jemalloc frees slower (2.1×), but stalls others far less (50× smaller)")));
+std::string comparisons_for_terminal(const ComparisonSet& set) { return to_terminal(describe(set)); }
+std::string comparisons_as_markdown(const ComparisonSet& set) { return to_markdown(describe(set, false)); }
+
+TEST(ComparisonOutput, GivesNoIntervalThatSaysNothing) {
+  const Comparison small{.metric = "stall_max_ns", .ratio = 1, .interval = Interval{1, 1}, .baseline_value = 2e4, .candidate_value = 6e4};
+  EXPECT_EQ(change_text(small), "negligible");
+  EXPECT_EQ(interval_text(small), "");
+  EXPECT_EQ(interval_text({.ratio = 1, .interval = Interval{1, 1}}), "");
+  EXPECT_EQ(interval_text({.ratio = 22, .interval = Interval{21.9, 22.1}}), "");
+  EXPECT_EQ(interval_text({.ratio = 1.9, .interval = Interval{1.71, infinity}}), "at least 1.71×");
 }
 
-TEST(ComparisonOutput, TheTableFitsThePageAndSaysWhatCouldHaveBeenSeen) {
+std::string ranking_text(const std::string& metric, Verdict verdict) {
+  CaseResult slow{.name = "job", .metrics = {{metric, {.values = {9e6}}}, {"peak_rss_bytes", {.values = {1e7}}}}};
+  CaseResult quick{.name = "job", .metrics = {{metric, {.values = {2e6}}}, {"peak_rss_bytes", {.values = {3e7}}}}};
+  const std::vector<Comparison> pairs{{"job", metric, "a", "b", verdict, 0.2, Interval{0.1, 2}},
+                                      {"job", "peak_rss_bytes", "a", "b", Verdict::worse, 3, Interval{2, 4}}};
+  return to_terminal(describe(rank({{"a", "glibc", &slow}, {"b", "jemalloc", &quick}}, pairs, {}, {"./job"})));
+}
+
+TEST(RankingOutput, AWinnerIsRecommendedWithItsPrice) {
+  EXPECT_THAT(ranking_text("real_time", Verdict::better),
+              AllOf(HasSubstr("vmcost exec --allocator jemalloc -- ./job"), HasSubstr("in peak_rss_bytes (3.0×)")));
+}
+
+TEST(RankingOutput, NeitherATieNorAShorterStallRecommendsAnything) {
+  EXPECT_THAT(ranking_text("real_time", Verdict::inconclusive), AllOf(HasSubstr("a tie"), Not(HasSubstr("exec"))));
+  EXPECT_THAT(ranking_text("stall_max_ns", Verdict::better), AllOf(HasSubstr("--figure"), Not(HasSubstr("exec"))));
+}
+
+TEST(ComparisonOutput, TheTableFitsThePage) {
   const std::string text = comparisons_for_terminal(trade());
-  EXPECT_THAT(text, AllOf(HasSubstr("-6.5% to +9.1%"), HasSubstr("inconclusive ±8.0%"), HasSubstr("from 0"),
+  EXPECT_THAT(text, AllOf(HasSubstr("-6.5% to +9.1%"), HasSubstr("from 0"),
                           HasSubstr("2 worse, 1 better, 1 inconclusive")));
   for (const std::string& line : support::split(text, '\n')) {
     EXPECT_LE(display_width(line), page_width) << line;
@@ -79,12 +102,12 @@ TEST(ComparisonOutput, UsersTextStaysText) {
               AllOf(Not(HasSubstr("a|b")), Not(HasSubstr("<script>")), Not(HasSubstr("\n# c"))));
 }
 
-TEST(ComparisonOutput, MarkdownFoldsAwayALongRemainder) {
+TEST(ComparisonOutput, MarkdownLeavesOutALongRemainder) {
   ComparisonSet set = trade();
-  set.comparisons.insert(set.comparisons.begin(), 20, set.comparisons[2]);
-  const std::string text = comparisons_as_markdown(set);
-  EXPECT_THAT(text, HasSubstr("<summary>21 with no change shown"));
-  EXPECT_LT(text.find("from 0"), text.find("<details>"));
+  set.comparisons.insert(set.comparisons.begin(), 40, {"dull", "real_time", "glibc", "jemalloc", Verdict::same});
+  EXPECT_THAT(comparisons_as_markdown(set), AllOf(HasSubstr("from 0"), HasSubstr("40 rows"), Not(HasSubstr("dull"))));
+  const std::string whole = comparisons_for_terminal(set);
+  EXPECT_LT(whole.find("from 0"), whole.find("dull"));
 }
 
 TEST(ComparisonFile, HasNullForWhatIsUnboundedAndReadsBack) {

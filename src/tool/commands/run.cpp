@@ -6,6 +6,7 @@
 #include "schema/case_name.hpp"
 #include "support/interrupt.hpp"
 #include "support/units.hpp"
+#include "text/writers.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
 #include "tool/comparison/ranking.hpp"
@@ -17,7 +18,7 @@
 #include "tool/text/progress.hpp"
 #include "tool/text/terminal_text.hpp"
 #include "tool/text/wording.hpp"
-#include "tool/views/ranking_text.hpp"
+#include "tool/views/comparison_view.hpp"
 #include "tool/views/run_summary.hpp"
 
 namespace vmcost::tool {
@@ -120,9 +121,7 @@ void present(const Plan& plan, const std::vector<Run>& runs, const ResultFolder&
   } else {
     std::cout << short_summary(plan, runs, report.groups.back().findings);
   }
-  for (const Ranking& ranking : ranked.rankings) {
-    std::cout << ranking_for_terminal(ranking) << '\n';
-  }
+  std::cout << to_terminal(describe(ranked.rankings));
   if (plan.settings.is_sweep && ranked.rankings.empty()) {
     std::cout
         << "The sweep is not ranked: that takes a case that calls malloc, and three undisturbed rounds of it.\n\n";

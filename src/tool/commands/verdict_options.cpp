@@ -7,6 +7,7 @@
 
 #include "support/output_file.hpp"
 #include "support/text.hpp"
+#include "text/writers.hpp"
 #include "tool/comparison/file.hpp"
 #include "tool/comparison/gate.hpp"
 #include "tool/views/comparison_view.hpp"
@@ -65,7 +66,7 @@ void VerdictOptions::check_output(const std::vector<std::filesystem::path>& inpu
 }
 
 support::ExitCode VerdictOptions::deliver(const ComparisonSet& set) const {
-  std::cout << (markdown_ ? comparisons_as_markdown(set) : comparisons_for_terminal(set)) << std::flush;
+  std::cout << (markdown_ ? to_markdown(describe(set, false)) : to_terminal(describe(set))) << std::flush;
   if (json_) {
     support::replace_file(*json_, to_json(set));
   }
@@ -73,7 +74,7 @@ support::ExitCode VerdictOptions::deliver(const ComparisonSet& set) const {
     return support::ExitCode::done;
   }
   const GateResult gate = apply_gate(set);
-  std::cout << gate_text(gate);
+  std::cout << '\n' << (markdown_ ? to_markdown(gate.outcome()) : gate_text(gate));
   return gate.code;
 }
 

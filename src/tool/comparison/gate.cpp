@@ -9,9 +9,9 @@
 
 #include "schema/case_name.hpp"
 #include "support/process.hpp"
+#include "text/wording.hpp"
+#include "text/writers.hpp"
 #include "tool/comparison/criteria.hpp"
-#include "tool/text/terminal_text.hpp"
-#include "tool/text/wording.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -129,15 +129,17 @@ GateResult apply_gate(const ComparisonSet& set) {
   return gate;
 }
 
-std::string gate_text(const GateResult& gate) {
-  std::string text;
-  for (const std::string& sentence : gate.sentences) {
-    text += paragraph(harmless(sentence), 0, 2);
+Document GateResult::outcome() const {
+  Document document;
+  for (const std::string& sentence : sentences) {
+    document.emplace_back(Note{sentence});
   }
-  for (const std::string& command : gate.commands) {
-    text += "    " + harmless(command) + '\n';
+  for (const std::string& command : commands) {
+    document.emplace_back(Snippet{.code = command});
   }
-  return text;
+  return document;
 }
+
+std::string gate_text(const GateResult& gate) { return to_terminal(gate.outcome()); }
 
 }  // namespace vmcost::tool

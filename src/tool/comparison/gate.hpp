@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/exit_code.hpp"
+#include "text/document.hpp"
 #include "tool/comparison/comparison.hpp"
 
 namespace vmcost::tool {
@@ -15,12 +16,14 @@ struct GateResult {
   std::vector<std::string> sentences;
   /// The `ab` lines that would settle the cases in doubt.
   std::vector<std::string> commands;
+
+  Document outcome() const;
 };
 
 /// A missing or failed case gives 3, then anything worse 1, then a doubt 3, and so does guarding under half of the times.
 GateResult apply_gate(const ComparisonSet& set);
 
-/// One line for each sentence and command.
+/// For a terminal.
 std::string gate_text(const GateResult& gate);
 
 }  // namespace vmcost::tool

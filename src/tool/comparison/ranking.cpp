@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "schema/command.hpp"
 #include "support/process.hpp"
 #include "tool/comparison/stored.hpp"
 #include "tool/results/conditions.hpp"
@@ -87,7 +88,9 @@ std::vector<Ranking> rank(const std::vector<Entrant>& entrants, const std::vecto
       continue;
     }
     put_in_order(ranking, better == schema::Direction::lower);
-    if (const std::string& winner = ranking.standings.front().allocator; !ranking.is_tie() && !winner.empty()) {
+    // The stall is that of our own thread, so it cannot show that the command has gained.
+    const bool is_evidence = !ranking.is_tie() && (command.empty() || metric != schema::command::stall);
+    if (const std::string& winner = ranking.standings.front().allocator; is_evidence && !winner.empty()) {
       ranking.exec = support::shell_line({"vmcost", "exec", "--allocator", winner, "--"}) + ' ' +
                      (command.empty() ? "COMMAND" : support::shell_line(command));
     }

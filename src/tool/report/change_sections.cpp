@@ -11,8 +11,7 @@
 #include "tool/text/terminal_text.hpp"
 #include "tool/text/wording.hpp"
 #include "tool/tracking/trend_text.hpp"
-#include "tool/views/comparison_text.hpp"
-#include "tool/views/ranking_text.hpp"
+#include "tool/views/comparison_view.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -23,34 +22,8 @@ std::string figure_text(const std::string& metric, double value) {
   return readable(schema::meaning_of(metric).unit, value);
 }
 
-Finding ranking_finding(const Ranking& ranking) {
-  const Standing& best = ranking.standings.front();
-  std::vector<std::string> figures;
-  for (const std::string& metric : shown_metrics(ranking)) {
-    if (const auto figure = best.figures.find(metric); figure != best.figures.end()) {
-      figures.push_back(fmt::format("{} is {}", metric, figure_text(metric, figure->second)));
-    }
-  }
-  return {.topic = "Ranking",
-          .headline = ranking_sentence(ranking),
-          .details = {fmt::format("{} were ranked on {}.", counted(ranking.standings.size(), "side"),
-                                  schema::short_name(ranking.name)),
-                      fmt::format("Under {}, {}.", best.label, listed(figures))},
-          .advice = {{fmt::format("To use {}, run:", best.label), ranking.exec}},
-          .evidence = {&ranking}};
-}
-
-/// Where the two sides of a pair's finding trade one metric for another, that is said too.
-void add_trades(Finding& pair, ComparisonSet set) {
-  constexpr std::size_t most = 2;
-  const Comparison& first = *std::get<const Comparison*>(pair.evidence.front());
-  std::erase_if(set.comparisons, [&](const Comparison& one) {
-    return one.baseline != first.baseline || one.candidate != first.candidate;
-  });
-  std::vector<std::string> trades = trade_sentences(set);
-  trades.resize(std::min(trades.size(), most));
-  std::ranges::for_each(trades, [](std::string& trade) { trade += '.'; });
-  pair.details.insert(pair.details.end(), trades.begin(), trades.end());
+std::string ranking_sentence(const Ranking& ranking) {
+  return std::get<text::Finding>(describe(std::vector{ranking}).front()).sentence;
 }
 
 json ranking_json(const Ranking& ranking) {
@@ -65,7 +38,7 @@ json ranking_json(const Ranking& ranking) {
                          {"is_tied", std::ranges::count(ranking.standings, side.place, &Standing::place) > 1},
                          {"figures", std::move(figures)}});
   }
-  std::vector<std::string> metrics = shown_metrics(ranking);
+  std::vector<std::string> metrics = {ranking.metric};
   std::ranges::transform(metrics, metrics.begin(), harmless);
   const bool has_time = std::ranges::count(metrics, real_time) > 0;
   return {{"name", harmless(schema::short_name(ranking.name))},
@@ -127,13 +100,12 @@ std::vector<Finding> findings_of(const ComparisonFile& comparison, std::size_t i
   const std::vector<Ranking>& rankings = comparison.set.rankings;
   std::vector<Finding> findings;
   for (const Ranking& ranking : std::span(rankings).first(std::min(rankings.size(), most_rankings))) {
-    findings.emplace_back(ranking_finding(ranking)).figure = fmt::format("ranking-{}", index);
+    findings.push_back({.topic = "Ranking", .headline = ranking_sentence(ranking), .figure = fmt::format("ranking-{}", index), .evidence = {&ranking}});
   }
   std::vector<Finding> pairs = findings_of(comparison.set);
   // A sweep has a pair for each side. Its ranking says the most, and the pairs with the gravest verdicts come first.
   pairs.resize(rankings.empty() ? pairs.size() : std::min<std::size_t>(pairs.size(), 3));
   for (Finding& pair : pairs) {
-    add_trades(pair, comparison.set);
     findings.emplace_back(std::move(pair)).figure = fmt::format("comparison-{}", index);
   }
   return findings;

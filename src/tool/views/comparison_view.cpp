@@ -1,19 +1,45 @@
 #include "tool/views/comparison_view.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <set>
+#include <span>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "schema/case_name.hpp"
-#include "tool/text/table.hpp"
-#include "tool/views/comparison_text.hpp"
-#include "tool/views/ranking_text.hpp"
+#include "schema/command.hpp"
+#include "text/wording.hpp"
 
 namespace vmcost::tool {
 namespace {
 
 using Comparisons = std::vector<const Comparison*>;
+
+/// Whether it is better said in percent. What would round to +100% or -50% is not.
+bool is_modest(double ratio) { return ratio > 0.505 && ratio < 1.995; }
+
+std::string percent_text(double ratio) {
+  const double percent = std::round((ratio - 1) * 1000) / 10;
+  return percent == 0 ? "0%" : fmt::format("{:+.{}f}%", percent, std::abs(percent) < 10 ? 1 : 0);
+}
+
+bool is_under_floor(const Comparison& row) {
+  const double floor = row.meaning().floor;
+  return floor > 0 && row.ratio == 1 && std::max(row.baseline_value, row.candidate_value) <= floor;
+}
+
+bool needs_a_look(const Comparison& row) {
+  return row.in_doubt || (row.verdict != Verdict::same && row.verdict != Verdict::inconclusive &&
+                          row.verdict != Verdict::skipped);
+}
+
+std::string verdict_text(const Comparison& row) {
+  return fmt::format("{}{}{}", name_of(row.verdict), row.in_doubt ? ", in doubt" : "",
+                     row.guard == Guard::too_noisy && !needs_a_look(row) ? ", unguarded" : "");
+}
 
 std::vector<Comparisons> by_sides(const ComparisonSet& set) {
   std::vector<Comparisons> groups;
@@ -26,153 +52,212 @@ std::vector<Comparisons> by_sides(const ComparisonSet& set) {
   return groups;
 }
 
-std::string title(const Comparison& row) {
-  return row.baseline == row.candidate ? row.baseline : fmt::format("{} against {}", row.candidate, row.baseline);
-}
-
-std::vector<Column> figure_columns(const Comparison& row) {
+/// With one metric, a case takes one line if its name is short. Otherwise the name stands above its metrics.
+Table comparison_table(const Comparisons& rows) {
   constexpr std::size_t widest_label = 12;
-  const bool fit = row.baseline != row.candidate && std::max(row.baseline.size(), row.candidate.size()) <= widest_label;
-  return {{fit ? row.baseline : "baseline", Align::right},
-          {fit ? row.candidate : "candidate", Align::right},
-          {"change", Align::right},
-          {"interval", Align::right},
-          {.heading = "verdict", .keep_whole = true}};
-}
-
-std::vector<std::string> figures(const Comparison& row) {
-  const schema::Unit unit = row.meaning().unit;
-  const auto value = [&](const std::optional<double>& figure) { return figure ? readable(unit, *figure) : "-"; };
-  return {value(row.baseline_value), value(row.candidate_value), change_text(row), interval_text(row),
-          verdict_text(row)};
-}
-
-template <class T>
-std::vector<T> joined(std::vector<T> first, const std::vector<T>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-/// One line a case, for programs with short names and one metric.
-Table flat_table(const Comparisons& rows) {
-  Table table{.columns = joined<Column>({{rows.front()->metric}}, figure_columns(*rows.front()))};
-  for (const Comparison* row : rows) {
-    table.rows.push_back(joined({std::string(schema::short_name(row->name))}, figures(*row)));
-  }
-  return table;
-}
-
-/// A long name takes a line of its own, with its metrics below it.
-Table nested_table(const Comparisons& rows) {
-  Table table{.columns = joined<Column>({{}}, figure_columns(*rows.front())), .indent = 2};
+  constexpr std::size_t widest_name = 36;
+  const Comparison& first = *rows.front();
+  const bool labels_fit =
+      first.baseline != first.candidate && std::max(first.baseline.size(), first.candidate.size()) <= widest_label;
+  const bool is_flat = std::ranges::all_of(rows, [&](const Comparison* row) {
+    return row->metric == first.metric && schema::short_name(row->name).size() <= widest_name;
+  });
+  Table table{.columns = {{is_flat ? first.metric : "metric"},
+                          {labels_fit ? first.baseline : "baseline", Align::right},
+                          {labels_fit ? first.candidate : "candidate", Align::right},
+                          {"change", Align::right},
+                          {"interval", Align::right},
+                          {.heading = "verdict", .keep_whole = true}},
+              .indent = 2};
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    if (i == 0 || rows[i]->name != rows[i - 1]->name) {
-      table.captions[i] = schema::short_name(rows[i]->name);
+    const Comparison& row = *rows[i];
+    const std::string name(schema::short_name(row.name));
+    if (!is_flat && (i == 0 || row.name != rows[i - 1]->name)) {
+      table.captions[i] = name;
     }
-    table.rows.push_back(joined({rows[i]->metric}, figures(*rows[i])));
+    const auto value = [&](std::optional<double> figure) { return figure ? readable(row.meaning().unit, *figure) : "-"; };
+    table.rows.push_back({is_flat ? name : row.metric, value(row.baseline_value), value(row.candidate_value),
+                          change_text(row), interval_text(row), verdict_text(row)});
+    if (needs_a_look(row)) {
+      table.stressed.emplace(i, table.columns.size() - 1);
+    }
   }
   return table;
+}
+
+void add_pair(Document& document, Comparisons rows, bool is_whole) {
+  constexpr std::size_t short_table = 30;
+  const Comparison& first = *rows.front();
+  document.emplace_back(Heading{first.baseline == first.candidate
+                                    ? first.baseline
+                                    : fmt::format("{} against {}", first.candidate, first.baseline)});
+  std::set<std::string_view> notable;
+  for (const Comparison* row : rows) {
+    if (needs_a_look(*row)) {
+      notable.insert(row->name);
+    }
+  }
+  const auto rest = std::ranges::stable_partition(rows, [&](const auto* row) { return notable.contains(row->name); });
+  const std::size_t left_out = is_whole || rows.size() <= short_table ? 0 : rest.size();
+  rows.resize(rows.size() - left_out);
+  if (!rows.empty()) {
+    document.emplace_back(comparison_table(rows));
+  }
+  if (left_out > 0) {
+    document.emplace_back(Note{fmt::format("Left out, as no change was shown: {}.", counted(left_out, "row"))});
+  }
 }
 
 /// The rows' notes, each once, with the cases that it concerns.
-std::vector<std::string> footnotes(const Comparisons& rows) {
-  std::vector<std::string> order;
-  std::map<std::string, std::vector<std::string_view>> cases;
-  for (const Comparison* row : rows) {
-    if (row->note.empty()) {
-      continue;
-    }
-    const std::string note = "Note: " + row->note;
-    auto& named = cases[note];
-    if (named.empty()) {
-      order.push_back(note);
-    }
-    if (named.empty() || named.back() != schema::short_name(row->name)) {
-      named.push_back(schema::short_name(row->name));
+void add_notes(Document& document, const ComparisonSet& set) {
+  std::map<std::string_view, std::set<std::string_view>> cases;
+  for (const Comparison& row : set.comparisons) {
+    if (!row.note.empty()) {
+      cases[row.note].insert(schema::short_name(row.name));
     }
   }
-  for (std::string& note : order) {
-    const auto& named = cases[note];
-    note += named.size() == 1 ? fmt::format(" ({})", named.front()) : fmt::format(" ({} cases)", named.size());
+  for (const auto& [note, names] : cases) {
+    document.emplace_back(Note{fmt::format(
+        "Note: {} ({})", note, names.size() == 1 ? std::string(*names.begin()) : counted(names.size(), "case"))});
   }
-  return order;
+  const auto does_not_divide = [](const Comparison& row) {
+    const double quotient = row.candidate_value.value_or(0) / row.baseline_value.value_or(0);
+    return row.has_moved() && std::isnormal(quotient) && std::abs((row.ratio.value_or(quotient) / quotient) - 1) > 0.03;
+  };
+  if (set.command == "ab" && std::ranges::any_of(set.comparisons, does_not_divide)) {
+    document.emplace_back(Note{"A change is taken round by round, and each side's figure is its own median."});
+  }
+  for (const std::string& note : set.notes) {
+    document.emplace_back(Note{note});
+  }
 }
 
-std::string terminal_section(const Comparisons& rows) {
-  std::string text = paragraph(harmless(title(*rows.front())));
-  const bool one_metric =
-      std::ranges::all_of(rows, [&](const Comparison* row) { return row->metric == rows.front()->metric; });
-  const Table flat = one_metric ? flat_table(rows) : Table{};
-  text += one_metric && natural_width(flat) <= page_width ? terminal_table(flat) : terminal_table(nested_table(rows));
-  for (const std::string& note : footnotes(rows)) {
-    text += paragraph(harmless(note), 0, 2);
+std::string verdict_counts(const ComparisonSet& set) {
+  std::vector<std::string> counts;
+  for (const Named<Verdict>& verdict : names(Verdict{})) {
+    if (const auto count = std::ranges::count(set.comparisons, verdict.value, &Comparison::verdict); count > 0) {
+      counts.push_back(fmt::format("{} {}", count, verdict.name));
+    }
   }
-  return text + '\n';
+  return fmt::format("{}. The threshold is {:g}%, and the confidence {:g}%.",
+                     counts.empty() ? "No cases" : fmt::format("{}", fmt::join(counts, ", ")), set.threshold * 100,
+                     set.confidence * 100);
 }
 
-std::string markdown_rows(const Comparisons& rows) {
-  Table table{.columns = joined<Column>({{"case"}, {"metric"}}, figure_columns(*rows.front()))};
-  for (const Comparison* row : rows) {
-    auto& cells =
-        table.rows.emplace_back(joined({std::string(schema::short_name(row->name)), row->metric}, figures(*row)));
-    cells.back() += row->note.empty() ? "" : ": " + row->note;
+/// Beside what was ranked stand the time and the memory, which a win is most often paid with.
+Table places_table(std::span<const Ranking> rankings) {
+  const std::vector<Standing>& standings = rankings.front().standings;
+  std::vector<std::string> metrics;
+  std::ranges::transform(rankings, std::back_inserter(metrics), &Ranking::metric);
+  for (const auto& [metric, figure] : standings.front().figures) {
+    const bool is_price = metric == real_time || schema::meaning_of(metric).unit == schema::Unit::bytes;
+    if (is_price && std::ranges::count(metrics, metric) == 0) {
+      metrics.push_back(metric);
+    }
   }
-  return markdown_table(table) + '\n';
+  Table table{.columns = {{.heading = "place", .keep_whole = true}, {"side"}}};
+  for (const std::string& metric : metrics) {
+    table.columns.push_back({metric, Align::right});
+  }
+  for (const Standing& side : standings) {
+    const bool is_tied = std::ranges::count(standings, side.place, &Standing::place) > 1;
+    auto& cells = table.rows.emplace_back(std::vector{fmt::format("{}{}", side.place, is_tied ? " (tie)" : ""), side.label});
+    for (const std::string& metric : metrics) {
+      const auto figure = side.figures.find(metric);
+      cells.push_back(figure == side.figures.end() ? "-" : readable(schema::meaning_of(metric).unit, figure->second));
+    }
+  }
+  return table;
 }
 
-std::string markdown_section(const Comparisons& rows) {
-  constexpr std::size_t most_unfolded = 10;
-  std::string text = fmt::format("### {}\n\n", markdown_text(title(*rows.front())));
-  Comparisons notable;
-  Comparisons rest;
-  std::ranges::partition_copy(rows, std::back_inserter(rest), std::back_inserter(notable), [](const Comparison* row) {
-    return row->verdict == Verdict::same || row->verdict == Verdict::inconclusive || row->verdict == Verdict::skipped;
-  });
-  if (rest.size() <= most_unfolded) {
-    notable.insert(notable.end(), rest.begin(), rest.end());
-    return text + markdown_rows(notable);
+std::string outcome_of(const Ranking& ranking) {
+  std::vector<std::string> leaders;
+  for (const Standing& side : ranking.standings) {
+    if (side.place == ranking.standings.front().place) {
+      leaders.push_back(side.label);
+    }
   }
-  if (!notable.empty()) {
-    text += markdown_rows(notable);
+  const std::string what = fmt::format("{} in {}", ranking.metric, schema::short_name(ranking.name));
+  if (leaders.size() == ranking.standings.size()) {
+    return fmt::format("It is a tie: no side was shown to have a better {}.", what);
   }
-  return text + fmt::format("<details><summary>{} with no change shown</summary>\n\n{}</details>\n\n", rest.size(),
-                            markdown_rows(rest));
+  return fmt::format("{} {} the best {}.", listed(leaders), leaders.size() == 1 ? "has" : "tie for", what);
+}
+
+/// `rankings` are those of one case.
+text::Finding ranking_finding(std::span<const Ranking> rankings) {
+  const Ranking& lead = rankings.front();
+  text::Finding finding{.topic = "Ranking", .sentence = outcome_of(lead), .table = places_table(rankings)};
+  if (lead.is_tie()) {
+    return finding;
+  }
+  const std::string& winner = lead.standings.front().label;
+  std::vector<std::string> prices;
+  for (const Ranking& other : rankings.subspan(1)) {
+    const auto side = std::ranges::find(other.standings, winner, &Standing::label);
+    if (side != other.standings.end() && side->place > 1) {
+      prices.push_back(other.metric + (side->factor ? fmt::format(" ({})", times(side->factor.value_or(1))) : ""));
+    }
+  }
+  if (!prices.empty()) {
+    finding.notes.push_back(fmt::format("Its price: it is behind the best in {}.", listed(prices)));
+  }
+  if (!lead.exec.empty()) {
+    finding.advice.push_back({fmt::format("To use {}, run:", winner), lead.exec});
+  } else if (lead.metric == schema::command::stall) {
+    finding.notes.emplace_back(
+        "A shorter stall helps only threads that map memory, so it need not be a cure. To judge by a figure that the "
+        "program prints, add --figure 'NAME:lower=REGEX'.");
+  }
+  return finding;
 }
 
 }  // namespace
 
-std::string comparisons_for_terminal(const ComparisonSet& set) {
-  std::string text;
-  for (const Comparisons& rows : by_sides(set)) {
-    text += terminal_section(rows);
+std::string change_text(const Comparison& row) {
+  if (!row.ratio || is_under_floor(row)) {
+    return row.ratio ? "negligible" : "";
   }
-  const std::vector<std::string> trades = trade_sentences(set);
-  for (const std::string& trade : trades) {
-    text += paragraph(harmless(trade), 0, 2);
+  if (std::isinf(*row.ratio) || *row.ratio == 0) {
+    return *row.ratio == 0 ? "to 0" : "from 0";
   }
-  text += trades.empty() ? "" : "\n";
-  for (const std::string& sentence : joined(set.notes, summary_sentences(set))) {
-    text += paragraph(harmless(sentence), 0, 2);
-  }
-  for (const Ranking& ranking : set.rankings) {
-    text += '\n' + ranking_for_terminal(ranking);
-  }
-  return text;
+  return is_modest(*row.ratio) ? percent_text(*row.ratio) : as_factor(*row.ratio);
 }
 
-std::string comparisons_as_markdown(const ComparisonSet& set) {
-  std::string text;
-  for (const std::string& sentence : joined(joined(summary_sentences(set), trade_sentences(set)), set.notes)) {
-    text += fmt::format("- {}\n", markdown_text(sentence));
+std::string interval_text(const Comparison& row) {
+  if (!row.interval || is_under_floor(row) || std::isinf(row.interval->low) || row.interval->high == 0) {
+    return "";
   }
-  text += '\n';
-  for (const Ranking& ranking : set.rankings) {
-    text += ranking_as_markdown(ranking);
+  const auto [low, high] = *row.interval;
+  if (!is_modest(row.ratio.value_or(1)) || low == 0 || high >= 10) {
+    const std::string range = factor_range(low, high);
+    return range.starts_with("about") ? "" : range;
   }
+  return range_of(percent_text(low), percent_text(high));
+}
+
+Document describe(const std::vector<Ranking>& rankings) {
+  constexpr std::size_t few_cases = 4;
+  Document document;
+  for (auto first = rankings.begin(); first != rankings.end() && document.size() <= few_cases;) {
+    const auto last = std::find_if(first, rankings.end(), [&](const Ranking& it) { return it.name != first->name; });
+    document.emplace_back(ranking_finding({first, last}));
+    first = last;
+  }
+  return document.size() > few_cases ? Document() : document;
+}
+
+Document describe(const ComparisonSet& set, bool is_whole) {
+  Document document;
   for (const Comparisons& rows : by_sides(set)) {
-    text += markdown_section(rows);
+    add_pair(document, rows, is_whole);
   }
-  return text;
+  if (!set.comparisons.empty() || set.rankings.empty()) {
+    document.emplace_back(Paragraph{verdict_counts(set)});
+  }
+  add_notes(document, set);
+  append(document, describe(set.rankings));
+  return document;
 }
 
 }  // namespace vmcost::tool
