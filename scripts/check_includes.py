@@ -28,7 +28,7 @@ BELOW: dict[str, list[str]] = {
     "main": ["harness/program"],
     "preload/probe": ["preload/release"],
     "preload/adapter": [],
-    "preload/watch": ["preload"],
+    "preload/watch": ["preload/release"],
     "tool/text": ["text"],
     "tool/stats": ["support"],
     "tool/results": ["tool/stats", "tool/text", "schema"],

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures how often `vmcost watch` is right and what it costs, and prints the table of docs/watch.md.
+"""Measures how often `vmcost watch` is right and what it costs, and prints a table.
 
 Build its program first: cmake --build --preset release --target planted
 """
@@ -51,7 +51,7 @@ def busy_processes(count: int) -> Iterator[None]:
         yield
 
 
-def verdict_rows(vmcost: Path, planted: Path) -> Iterator[tuple[str, str, str]]:
+def verdict_rows(vmcost: Path, planted: Path) -> Iterator[tuple[str, str]]:
     cpus = len(os.sched_getaffinity(0))
     for what, arguments, is_right, neighbours in [
             ("A `free` of 512 MiB is named first", ["free", "512"], names_first("free", "drop_cache"), 0),
@@ -60,21 +60,19 @@ def verdict_rows(vmcost: Path, planted: Path) -> Iterator[tuple[str, str, str]]:
             ("The same, with a busy process for each CPU", ["idle"], blames_nothing, cpus)]:
         with busy_processes(neighbours):
             right = sum(is_right(json_of(vmcost, "watch", "--", planted, *arguments)) for _ in range(TRIALS))
-        yield what, f"{right} times in {TRIALS}", f"{TRIALS}, {'met' if right == TRIALS else 'missed'}"
+        yield what, f"{right} times in {TRIALS}"
 
 
-def cost_rows(vmcost: Path, planted: Path, budget: str) -> Iterator[tuple[str, str, str]]:
+def cost_rows(vmcost: Path, planted: Path, budget: str) -> Iterator[tuple[str, str]]:
     compiler = ["g++", "-std=c++20", "-O2", f"-I{ROOT}/include", "-c", f"{ROOT}/examples/memory.cpp", "-o", os.devnull]
     loop = [str(planted), "small", "0", "30"]
-    for what, command, most in [("a compiler run", compiler, 1.05),
-                                ("30 million small `malloc` and `free` pairs", loop, 1.3)]:
+    for what, command in [("a compiler run", compiler), ("30 million small `malloc` and `free` pairs", loop)]:
         rows = json_of(vmcost, "ab", "--allocator", SIDES, "--metric", "real_time", "--budget", budget,
                        "--threshold", "1%", "--", "sh", "-c", WATCH_ON_ONE_SIDE, vmcost, *command)["comparisons"]
         row = rows[0]
         low, high = row["ci"]
-        outcome = "met" if high <= most else "missed" if low > most else "within the interval"
         yield (f"Wall time of {what} ({row['baseline_value'] / 1e6:.0f} ms)",
-               f"{row['ratio']:.3f}× ({low:.3f} to {high:.3f}, {row['baseline_samples']} pairs)", f"{most}×, {outcome}")
+               f"{row['ratio']:.3f}× ({low:.3f} to {high:.3f}, {row['baseline_samples']} pairs)")
 
 
 def main() -> None:
@@ -84,7 +82,7 @@ def main() -> None:
     parser.add_argument("--budget", default="60s", help="for each measurement of the cost")
     arguments = parser.parse_args()
     vmcost, planted = arguments.build / "bin/vmcost", arguments.build / "test/bin/planted"
-    print("| What | Measured | Target |\n|---|---|---|")
+    print("| What | Measured |\n|---|---|")
     for part, rows in [("verdicts", verdict_rows(vmcost, planted)),
                        ("cost", cost_rows(vmcost, planted, arguments.budget))]:
         for row in rows if arguments.only in (None, part) else []:

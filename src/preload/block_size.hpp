@@ -1,9 +1,5 @@
 #pragma once
 
-#include <dlfcn.h>
-
-#include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstring>
@@ -20,16 +16,11 @@ class BlockSize {
   static void resolve() noexcept {
     void* const function = find_next("malloc_usable_size");
     // An allocator that lacks the function leaves the C library's in sight, which would misread its blocks.
-    if (owner_of(function) != nullptr && owner_of(function) == owner_of(find_next("malloc"))) {
+    if (file_of(function) != nullptr && file_of(function) == file_of(find_next("malloc"))) {
       usable_size.store(reinterpret_cast<Function>(function), std::memory_order_relaxed);
-      is_glibc.store(owner_of(function) == owner_of(find_next("gnu_get_libc_version")), std::memory_order_relaxed);
+      is_glibc.store(file_of(function) == file_of(find_next("gnu_get_libc_version")), std::memory_order_relaxed);
     }
-    new_is_malloc.store(std::ranges::all_of(new_operators, takes_from_malloc), std::memory_order_relaxed);
   }
-
-  /// Whether what `delete` is given is the allocator's block. A program that replaces `new` hands out memory of its
-  /// own, and may still leave some forms of `delete` to the C++ runtime.
-  static bool covers_new() noexcept { return new_is_malloc.load(std::memory_order_relaxed); }
 
   /// The bytes that the program may use. 0 before resolve(), and under an allocator that does not tell.
   static std::size_t usable(void* block) noexcept { return usable_size.load(std::memory_order_relaxed)(block); }
@@ -54,25 +45,9 @@ class BlockSize {
 
   static std::size_t unknown(void* /*block*/) noexcept { return 0; }
 
-  static void* owner_of(void* function) noexcept {
-    Dl_info object{};
-    return function != nullptr && dladdr(function, &object) != 0 ? object.dli_fbase : nullptr;
-  }
-
-  static constexpr std::array new_operators{"_Znwm", "_Znam", "_ZnwmSt11align_val_t", "_ZnamSt11align_val_t"};
-
-  /// True of the C++ runtime's operator and of the allocator's, and where there is none.
-  static bool takes_from_malloc(const char* symbol) noexcept {
-    void* const owner = owner_of(dlsym(RTLD_DEFAULT, symbol));
-    dlerror();
-    return owner == nullptr || owner == owner_of(find_next("malloc")) || owner == owner_of(find_next("__cxa_throw")) ||
-           owner == owner_of(&new_is_malloc);
-  }
-
   // Relaxed: each is right by itself, whichever value is seen.
   static inline constinit std::atomic<Function> usable_size{unknown};
   static inline constinit std::atomic<bool> is_glibc{false};
-  static inline constinit std::atomic<bool> new_is_malloc{false};
 };
 
 }  // namespace vmcost::preload

@@ -27,7 +27,7 @@ def watched(file: Path, name: str) -> Path:
     """A stall that a call caused, and a wait for a CPU. The program, its thread and a function all have this name."""
     call = {'call': 'free', 'bytes': 2**30, 'start_ns': 1e8, 'duration_ns': 4.1e7, 'stall_ns': 4e7, 'thread': name,
             'allocator': 'glibc', 'stack': [name, 'main']}
-    stalls = [{'start_ns': 1e8, 'stall_ns': 4e7, 'cause': call},
+    stalls = [{'start_ns': 1e8, 'stall_ns': 4e7, 'waited_for': 'lock', 'cause': call},
               {'start_ns': 5e8, 'stall_ns': 3e6, 'waited_for': 'cpu', 'cause': None}]
     file.write_text(json.dumps({'vmcost_watch_format': '1', 'command': [name], 'stalls': stalls, 'calls': [call]}))
     return file

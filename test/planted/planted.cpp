@@ -81,6 +81,14 @@ void* mapped(std::size_t size) {
   kept(&bytes);
 }
 
+[[gnu::noinline]] void pin_pool() {
+  void* const pool = mapped(bytes);
+  if (mlock(pool, bytes) != 0) {
+    std::printf("may not lock\n");
+  }
+  syscall(SYS_munmap, pool, bytes);
+}
+
 void repeat(void (*step)()) {
   for (long i = 0; i < times; ++i) {
     step();
@@ -193,6 +201,20 @@ const std::map<std::string, void (*)()> scenarios{
        threaded([] { kept(mmap(nullptr, bytes, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0)); });
      }},
     {"malloc_trim", [] { threaded([] { mallopt(M_TRIM_THRESHOLD, INT_MAX), drop_nodes(), malloc_trim(0); }); }},
+    {"mlock", [] { threaded(pin_pool); }},
+    {"mlock2", [] { threaded([] { mlock2(mapped(bytes), bytes, 0); }); }},
+    {"mlockall", [] { threaded([] { mapped(bytes), mlockall(MCL_CURRENT); }); }},
+    {"munlockall",
+     [] { threaded([] { syscall(SYS_mlock, mapped(bytes), bytes), munlockall(); }); }},
+    {"munlock",
+     [] {
+       threaded([] {
+         void* const pool = mapped(bytes);
+         syscall(SYS_mlock, pool, bytes);
+         munlock(pool, bytes);
+       });
+     }},
+    {"alone_again", [] { std::thread([] {}).join(), usleep(50'000), repeat(free_one); }},
     {"shrink", [] { threaded(drop_nodes); }},
     {"raw", [] { threaded([] { syscall(SYS_munmap, filled(mapped(bytes)), bytes); }); }},
     {"alone", [] { repeat(free_one), count_threads(); }},
@@ -200,6 +222,7 @@ const std::map<std::string, void (*)()> scenarios{
     {"signals", count_signals},
     {"leave", leave_main_first},
     {"daemon", [] { threaded(in_forked_child); }},
+    {"overrun", [] { prctl(PR_SET_DUMPABLE, 0), std::free(filled(std::malloc(bytes + 10), bytes + 11)); }},
     {"kill", [] { die_after_free(SIGKILL); }},
     {"abort", [] { prctl(PR_SET_DUMPABLE, 0), die_after_free(SIGABRT); }},
 };

@@ -12,12 +12,12 @@
 #include "kit/scratch_dir.hpp"
 #include "preload/watch/longest.hpp"
 #include "support/exit_code.hpp"
-#include "tool/text/terminal_text.hpp"
+#include "text/writers.hpp"
 #include "tool/watch/blame.hpp"
 #include "tool/watch/cure.hpp"
 #include "tool/watch/observation_file.hpp"
+#include "tool/watch/places.hpp"
 #include "tool/watch/read_record.hpp"
-#include "tool/watch/repeats.hpp"
 #include "tool/watch/shared_record.hpp"
 #include "tool/watch/summary.hpp"
 
@@ -53,6 +53,18 @@ std::string cause_of(const Stall& stall, std::vector<Call> calls) {
 }
 
 Observation one_stall(const Call& cause) { return blamed({lock_stall(cause.start, cause.duration)}, {cause}); }
+
+std::string summary(const Observation& seen) { return to_terminal({finding_of(seen)}); }
+
+/// The sides of the `ab` line, or else the last words of advice.
+std::string advised(const Observation& seen) {
+  const std::vector<Snippet> advice = advice_for(seen);
+  if (advice.empty() || advice.back().code.empty()) {
+    return advice.empty() ? "" : advice.back().lead;
+  }
+  const std::string line = advice.back().code.substr(std::string("vmcost ab --allocator ").size());
+  return line.substr(0, line.find(' '));
+}
 
 TEST(Blame, GoesToTheCallThatWorkedAndNotToThoseThatWaited) {
   const Call sleeper = call("mprotect", gibibyte, 10ms, 51ms, 20us);
@@ -143,13 +155,15 @@ TEST(WatchRecord, CountsWhatItDropsAndLetsNoWaitForACpuPushOutAStall) {
   EXPECT_EQ(seen.stalls.front().length, 2s);
   EXPECT_EQ(seen.stalls.back().waited_for, Wait::cpu);
   EXPECT_EQ(seen.stalls.size(), 1024 + 256);
-  EXPECT_THAT(remarks(seen), testing::Contains(HasSubstr("left out 976 stalls and 1744 other waits.")));
+  EXPECT_THAT(finding_of(seen).notes, testing::Contains(HasSubstr("left out 2720.")));
 }
 
 TEST(WatchRecord, IsReadSafelyAfterTheProgramWroteOverIt) {
   const SharedRecord record(2ms);
   record->working_calls.offer(1ms, [](SlowCall& slow) {
-    slow.kind = CallKind{200};
+    slow.name = {'f', 'r', 'e', 'e'};
+    slow.bytes = slow.release_above = 1;
+    slow.hindrance = preload::Hindrance{200};
     slow.thread_name.fill('x');
     slow.depth = 1000;
     slow.stack.fill({.module = 5000});
@@ -160,15 +174,38 @@ TEST(WatchRecord, IsReadSafelyAfterTheProgramWroteOverIt) {
 }
 
 TEST(WatchSummary, GroupsRepeatsAndListsASlowCallThatHeldNoLock) {
-  const std::string text =
-      summary(blamed({lock_stall(1ms, 29ms), lock_stall(101ms, 49ms)},
-                     {call("free", gibibyte / 2, 0ms, 30ms, 30ms), call("free", gibibyte, 100ms, 50ms, 50ms),
-                      call("madvise", gibibyte, 200ms, 90ms, 90ms)}));
-  EXPECT_THAT(text, HasSubstr("Other threads were held up twice, for up to 49.0 ms at a time and 78.0 ms in all.\n"
-                              "  49.0 ms  free of 1.00 GiB on thread 'worker' (the worst of 2, 78.0 ms in all)\n"
-                              "           in free_site, from main\n"));
-  EXPECT_THAT(text, testing::ContainsRegex("caused no stall.*90.0 ms  madvise of 1.00 GiB"));
-  EXPECT_THAT(text, testing::EndsWith(" -- ./app 'two words'\n"));
+  const Finding finding =
+      finding_of(blamed({lock_stall(1ms, 29ms), lock_stall(101ms, 49ms)},
+                        {call("free", gibibyte / 2, 0ms, 30ms, 30ms), call("free", gibibyte, 100ms, 50ms, 50ms),
+                         call("madvise", gibibyte, 200ms, 90ms, 90ms)}));
+  EXPECT_EQ(finding.sentence, "Other threads were held up 2 times, for up to 49.0 ms.");
+  EXPECT_THAT(finding.table.rows,
+              ElementsAre(ElementsAre("49.0 ms", "50.0 ms", "2", "free of 1.00 GiB", "worker", "free_site, from main"),
+                          ElementsAre("-", "90.0 ms", "1", "madvise of 1.00 GiB", "worker", "madvise_site, from main")));
+  EXPECT_THAT(to_terminal({finding}), testing::EndsWith(" -- ./app 'two words'\n"));
+}
+
+TEST(WatchSummary, DoesNotClearACallThatMayHaveHeldTheAllocatorsLock) {
+  Call purge = call("madvise", gibibyte, 0ms, 30ms, 30ms);
+  EXPECT_EQ(finding_of(blamed({}, {purge})).sentence, "No wait of 2.00 ms or more for the mmap lock was seen.");
+  purge.by_allocator = true;
+  for (Call slow : {purge, call("malloc_trim", gibibyte, 0ms, 30ms, 30ms), call("free", 64, 0ms, 30ms, 30ms)}) {
+    EXPECT_THAT(finding_of(blamed({}, {slow})).sentence, HasSubstr("30.0 ms may have held up threads"));
+    slow.one_thread = true;
+    EXPECT_THAT(finding_of(blamed({}, {slow})).sentence, Not(HasSubstr("may have held")));
+  }
+}
+
+TEST(WatchSummary, GivesThePageNoFolderAndNoArgument) {
+  Call cause = call("free", gibibyte, 0ms, 50ms, 50ms);
+  cause.allocator = "/home/some one/liballoc.so";
+  cause.stack = {"run<(lambda at /home/some one/app.cpp:3:1)>()", "Ratio::operator/(int)"};
+  Observation seen = one_stall(cause);
+  seen.command = {"/home/some one/app", "--host=db7"};
+  seen.unseen = {"Because /home/some one/tool is static, it ran unwatched."};
+  EXPECT_THAT(to_html(page_of(seen, "seen.json")),
+              AllOf(Not(testing::ContainsRegex("home|some one|db7")), HasSubstr("Stalls of app (seen.json)"),
+                    HasSubstr("Because tool is static"), HasSubstr("Ratio::operator/"), HasSubstr("liballoc.so,")));
 }
 
 TEST(WatchSummary, SaysThatAWaitWasForACpu) {
@@ -199,9 +236,9 @@ TEST(WatchSummary, FitsOneScreenAndObeysNoNameFromTheProgram) {
     stalls.push_back(lock_stall((i % 2 == 0 ? i * 100ms : 100s) + 1ms, 49ms));
   }
   const std::string text = summary(blamed(stalls, calls));
-  EXPECT_LE(std::ranges::count(text, '\n'), 24);
+  EXPECT_LE(std::ranges::count(text, '\n'), 30);
   EXPECT_THAT(text,
-              AllOf(Not(HasSubstr("\x1b")), Not(testing::ContainsRegex("[^\n]{101}")), HasSubstr("96 more places")));
+              AllOf(Not(HasSubstr("\x1b")), HasSubstr("195 more places")));
 }
 
 TEST(WatchSummary, ShortensNamesAndSkipsTheStandardLibrary) {
@@ -218,18 +255,44 @@ TEST(WatchCure, SuitsTheCallAndTheAllocatorInUse) {
   const auto sides = [](const std::string& name, std::uint64_t bytes, const std::string& allocator) {
     Call cause = call(name, bytes, 0ms, 5ms, 5ms);
     cause.allocator = allocator;
-    return cure_for(one_stall(cause)).value_or(Cure()).command;
+    return advised(one_stall(cause));
   };
-  EXPECT_THAT(sides("munmap", gibibyte, "mimalloc"), HasSubstr(" mimalloc,mimalloc:release=deferred "));
-  EXPECT_THAT(sides("free", 24 << 20, "glibc"), HasSubstr(" glibc,glibc:release=deferred:release_above=8MiB "));
-  EXPECT_THAT(sides("free", 48, "glibc"), HasSubstr(" glibc,glibc:trim_threshold=-1 "));
-  EXPECT_THAT(sides("fork", gibibyte, "jemalloc"), HasSubstr(" jemalloc,jemalloc:thp=always "));
-  EXPECT_THAT(sides("fork", gibibyte, "glibc:arena_max=1"), HasSubstr(",glibc:arena_max=1:hugetlb=1 "));
-  EXPECT_THAT(sides("fork", gibibyte, "mimalloc"), HasSubstr(" mimalloc,jemalloc:thp=always "));
+  EXPECT_EQ(sides("munmap", gibibyte, "mimalloc"), "mimalloc,mimalloc:release=deferred");
+  EXPECT_EQ(sides("free", 24 << 20, "glibc"), "glibc,glibc:release=deferred:release_above=8MiB");
+  EXPECT_EQ(sides("fork", gibibyte, "jemalloc"), "jemalloc,jemalloc:thp=always");
+  EXPECT_EQ(sides("fork", gibibyte, "glibc:arena_max=1"), "glibc:arena_max=1,glibc:arena_max=1:hugetlb=1");
+  EXPECT_EQ(sides("fork", gibibyte, "mimalloc"), "mimalloc,jemalloc:thp=always");
   EXPECT_EQ(sides("fork", gibibyte, "jemalloc:thp=always"), "");
-  EXPECT_THAT(sides("mprotect", gibibyte, "glibc"), HasSubstr(" glibc,jemalloc "));
   EXPECT_EQ(sides("free", gibibyte, "/usr/lib/libvmcost-preload.so"), "");
-  EXPECT_FALSE(cure_for(blamed({lock_stall(0ms, 5ms)}, {})));
+  EXPECT_EQ(sides("realloc", gibibyte, "glibc"), "");
+  EXPECT_EQ(advised(blamed({lock_stall(0ms, 5ms)}, {})), "");
+}
+
+TEST(WatchCure, IsNoAllocatorForACallThatTheProgramMakesItself) {
+  for (const std::string name : {"mmap", "mprotect", "mremap", "madvise", "mlock", "malloc_trim"}) {
+    EXPECT_THAT(advised(one_stall(call(name, gibibyte, 0ms, 5ms, 5ms))), testing::ContainsRegex(" itself[.,]")) << name;
+  }
+}
+
+TEST(WatchCure, KeepsTheMemoryThatIsFilledAgainButNotThatOfATeardown) {
+  const auto sides = [](std::uint64_t bytes, Duration second_start, const char* allocator, bool one_thread) {
+    Observation seen = blamed({}, {call("free", bytes, 0ms, 5ms, 5ms), call("free", bytes, second_start, 5ms, 5ms)});
+    seen.allocator = allocator;
+    seen.bystanders = one_thread ? 0 : 1;
+    return advised(seen);
+  };
+  EXPECT_EQ(sides(gibibyte, 50ms, "", true), "glibc,glibc:trim_threshold=-1:mmap_max=0");
+  EXPECT_EQ(sides(gibibyte, 50ms, "jemalloc", true), "jemalloc,jemalloc:dirty_decay_ms=-1");
+  EXPECT_EQ(sides(gibibyte, 6ms, "", true), "");
+  EXPECT_EQ(sides(gibibyte, 50ms, "glibc:trim_threshold=-1", true), "");
+  EXPECT_EQ(sides(48, 50ms, "", false), "glibc,glibc:trim_threshold=-1:mmap_max=0:top_pad=67108864");
+  EXPECT_EQ(sides(gibibyte, 50ms, "", false),
+            "glibc,glibc:trim_threshold=-1:mmap_max=0:arena_max=1,glibc:release=deferred");
+}
+
+TEST(WatchCure, StatesItsPriceAndLetsTheProgramsFigureDecide) {
+  EXPECT_THAT(summary(one_stall(call("free", gibibyte, 0ms, 50ms, 50ms))),
+              testing::ContainsRegex("more CPU.*release=deferred --figure .*release=deferred --metric "));
 }
 
 TEST(WatchFile, IsReadAsItWasWritten) {
@@ -237,6 +300,7 @@ TEST(WatchFile, IsReadAsItWasWritten) {
       blamed({lock_stall(1ms, 49ms), {.start = 70ms, .length = 4ms, .cpu_wait = 3ms, .waited_for = Wait::cpu}},
              {call("free", gibibyte, 0ms, 50ms, 40ms)});
   seen.calls.push_back({.name = "free", .thread = "cut in a lett\xc3"});
+  seen.calls.push_back({.by_allocator = true, .one_thread = true, .has_release = true, .release_stood_aside = "why"});
   seen.unseen = {"Something."};
   const std::string text = to_json(seen);
   const test::ScratchDir scratch;

@@ -3,9 +3,9 @@ if(NOT VMCOST_BUILD_TOOL)
 endif()
 
 vmcost_sources(sources .)
-vmcost_module(vmcost-watch ${sources})
+vmcost_module(vmcost-watch ${sources} ../changes.cpp ../../os/guest_thread.cpp ../../os/small_file.cpp)
 vmcost_preloadable(vmcost-watch)
-# Optimised in every build: it stands in front of each `free`, and stack.cpp counts on tail calls.
-target_compile_options(vmcost-watch PRIVATE -O2 -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-builtin-free
-                       $<$<CXX_COMPILER_ID:Clang>:-fsized-deallocation>)
+target_include_directories(vmcost-watch PRIVATE "${PROJECT_SOURCE_DIR}/include")
+# Optimised in every build, since it stands in front of each `free`.
+target_compile_options(vmcost-watch PRIVATE -O2 -fno-exceptions -fno-rtti -fasynchronous-unwind-tables -fno-builtin-free)
 add_dependencies(vmcost_command vmcost-watch)

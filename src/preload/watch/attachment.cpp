@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "preload/fallbacks.hpp"
+#include "preload/release/control.hpp"
 
 namespace vmcost::watch {
 
@@ -32,10 +33,15 @@ bool attach() noexcept {
     preload::raw_munmap(memory, sizeof(Record));
     return false;
   }
-  ++found->processes;
   record = found;
   ticks = &found->ticks;
-  return true;
+  has_release = preload::status().has_value();
+  // A launcher has put this program into a sandbox. Up to here, only calls that the loader makes too were made.
+  if (filters_in_force() > found->filters) {
+    own_filters = 1;
+    found->met_sandbox = true;
+  }
+  return is_watched();
 }
 
 }  // namespace vmcost::watch

@@ -1,137 +1,183 @@
 #include "preload/watch/bystander.hpp"
 
 #include <sched.h>
-#include <sys/prctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
 
+#include <algorithm>
 #include <atomic>
-#include <cerrno>
-#include <csignal>
+#include <climits>
 #include <cstdlib>
+#include <optional>
+#include <utility>
 
-#include "preload/next.hpp"
+#include "os/guest_thread.hpp"
+#include "os/small_file.hpp"
+#include "preload/fallbacks.hpp"
 #include "preload/watch/attachment.hpp"
-#include "preload/watch/rounds.hpp"
 
 namespace vmcost::watch {
 namespace {
 
-int cannot_create(pthread_t* /*thread*/, const pthread_attr_t* /*attributes*/, void* (* /*body*/)(void*),
-                  void* /*argument*/) noexcept {
-  return EAGAIN;
-}
+using namespace std::chrono_literals;
 
-using CreateThread = preload::Next<"pthread_create", cannot_create>;
-
-enum class State { absent, changing, running, failed };
-
-constinit std::atomic<State> state{State::absent};
-constinit pthread_t bystander{};
-constinit Rounds rounds;
-/// The program's threads that have a value for `counted`, whose destructor tells when each ends.
-constinit std::atomic<int> threads{0};
-constinit pthread_key_t counted{};
-/// As the process began. The thread that starts the bystander may have pinned itself since.
+constinit detail::GuestThread bystander;
+/// The process in which it should be running, or 0. A child has its parent's number here, however it was made.
+constinit std::atomic<pid_t> host{0};
+/// The process that was last counted among the record's bystanders.
+constinit pid_t counted = 0;
+/// When the round under way should end.
+constinit std::atomic<Duration> due{Duration::max()};
+constinit thread_local bool has_paused = false;
+/// The main thread has a value for it, so that its destructor runs if that thread ends before the process.
+constinit pthread_key_t main_thread_key{};
+/// As the process began. Beside a main thread that has pinned itself since, the bystander could not run during its call.
 constinit cpu_set_t cpus{};
 
-void* run_bystander(void* /*argument*/) {
-  prctl(PR_SET_NAME, "vmcost-watch");
+/// The kernel gives this folder two links, and one for each thread. Without procfs, assume the most.
+nlink_t count_threads() {
+  struct stat folder{};
+  return stat("/proc/self/task", &folder) == 0 ? folder.st_nlink - 2 : INT_MAX;
+}
+
+/// Says whether it slept undisturbed. Waiting for no signal, unlike other sleeps, fails if the process was stopped
+/// meanwhile. `length` is less than a second.
+bool sleep_for(Duration length) {
+  const std::uint64_t no_signals = 0;
+  const timespec timeout{0, length.count()};
+  return syscall(SYS_rt_sigtimedwait, &no_signals, nullptr, &timeout, sizeof no_signals) < 0 && errno == EAGAIN;
+}
+
+/// Takes the mmap lock for writing, as `mmap` and a new thread do. It leaves the address space as it is, so it cannot
+/// take a range that the program has just unmapped and means to map again.
+bool take_mmap_lock() { return preload::raw_mprotect(record, 1, PROT_READ | PROT_WRITE) == 0; }
+
+/// The calling thread's running totals.
+struct Totals {
+  long sleeps = 0;
+  Duration cpu_time{};
+  Duration cpu_wait{};
+};
+
+Totals read_totals(const char* schedstat) {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  const Duration cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  // Read last, because asking for the CPU time can itself cost a thread its CPU.
+  const auto cpu_wait = detail::number_after(schedstat, " ");
+  if (!cpu_wait) {
+    record->lacked_cpu_wait = true;
+  }
+  return {usage.ru_nvcsw, cpu_time, Duration(cpu_wait.value_or(0))};
+}
+
+/// A thread that waits for the lock either sleeps, beyond the round's one sleep, or spins. A delay with neither sign
+/// is no lock's doing: the process was stopped, or the host ran another machine.
+void explain(LateRound& round, const Totals& before, const Totals& after, bool may_be_lock) {
+  const Duration delay = std::max(round.end - round.due, 0ns);
+  round.cpu_wait = std::clamp(after.cpu_wait - before.cpu_wait, 0ns, delay);
+  const Duration rest = may_be_lock ? delay - round.cpu_wait : 0ns;
+  round.lock_wait = after.sleeps - before.sleeps > 1 ? rest : std::min(rest, after.cpu_time - before.cpu_time);
+}
+
+void add(const LateRound& round) {
+  for (Duration longest = record->longest_lock_wait;
+       longest < round.lock_wait && !record->longest_lock_wait.compare_exchange_weak(longest, round.lock_wait);) {
+  }
+  const auto copy = [&](LateRound& place) { place = round; };
+  if (round.lock_wait >= record->above) {
+    record->lock_stalls.offer(round.lock_wait, copy);
+  } else if (round.end - round.due >= record->above) {
+    record->other_stalls.offer(round.end - round.due, copy);
+  }
+}
+
+void* run_rounds(void* /*argument*/) {
   // Only where the program has made that call itself: a service's filter of system calls may kill it for this one.
   if (cpu_set_t inherited; sched_getaffinity(0, sizeof inherited, &inherited) == 0 && !CPU_EQUAL(&inherited, &cpus)) {
     sched_setaffinity(0, sizeof cpus, &cpus);
   }
-  rounds.run(*record);
+  // In an empty table of its own, this thread's descriptor is out of the program's sight and reach.
+  const char* schedstat = close_range(0, UINT_MAX, CLOSE_RANGE_UNSHARE) == 0 ? "/proc/thread-self/schedstat" : "";
+  const pid_t process = getpid();
+  Totals before = read_totals(schedstat);
+  // The first round does not sleep, because the thread that started this one is waiting for it.
+  Duration pause{};
+  for (LateRound round{.process = process, .due = read_clock()}; host == process && is_watched();) {
+    const bool slept_well = sleep_for(pause);
+    // A program that is down to one thread again has nobody to hold up.
+    const bool took_lock = (pause == 0ns || count_threads() > 2) && take_mmap_lock();
+    const Totals after = read_totals(schedstat);
+    round.end = read_clock();
+    explain(round, std::exchange(before, after), after, slept_well && took_lock);
+    add(round);
+    pause = record->period;
+    due = round.due = round.end + pause;
+  }
+  due = Duration::max();
   return nullptr;
 }
 
-void start_bystander() {
-  // The new thread inherits the mask, and so takes none of the program's signals.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, &before);
-  rounds.expect_start();
-  const bool started = create_thread(&bystander, nullptr, run_bystander, nullptr) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  record->missing_bystanders += started ? 0 : 1;
-  state = started ? State::running : State::failed;
-  // The very next call may be a slow one.
-  let_bystander_catch_up(std::chrono::milliseconds(50));
-}
-
 /// The last thread to end must be the program's, because it is the one that calls `exit`.
-void on_thread_end(void* /*value*/) {
-  if (State running = State::running; --threads == 0 && state.compare_exchange_strong(running, State::changing)) {
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
-    rounds.stop();
-    pthread_join(bystander, nullptr);
-    state = State::absent;
+void on_main_threads_end(void* /*value*/) {
+  pause_bystander();
+  if (has_paused && count_threads() > 1) {
+    record->lacked_bystander = true;
   }
-}
-
-void forget_parents_threads() {
-  state = State::absent;
-  threads = 0;
-  pthread_setspecific(counted, nullptr);
-}
-
-struct Start {
-  void* (*body)(void*);
-  void* argument;
-};
-
-/// Ends in a tail call, which leaves the thread's stack as it would be without this library.
-void* run_watched(void* start) {
-  const auto [body, argument] = *static_cast<Start*>(start);
-  std::free(start);
-  pthread_setspecific(counted, &threads);
-  return body(argument);
 }
 
 }  // namespace
 
 void prepare_bystander() noexcept {
-  CreateThread::resolve();
   sched_getaffinity(0, sizeof cpus, &cpus);
-  if (pthread_key_create(&counted, on_thread_end) != 0 ||
-      pthread_atfork(nullptr, nullptr, forget_parents_threads) != 0) {
-    std::abort();  // Neither runs out so early in a process.
+  if (pthread_key_create(&main_thread_key, on_main_threads_end) != 0) {
+    std::abort();  // Keys do not run out so early in a process.
   }
 }
 
-void need_bystander() noexcept {
-  if (pthread_getspecific(counted) == nullptr) {
-    ++threads;
-    pthread_setspecific(counted, &threads);
+void start_bystander() noexcept {
+  if (!is_watched() || host == getpid()) {
+    return;
   }
-  if (State absent = State::absent; state.compare_exchange_strong(absent, State::changing)) {
+  if (!is_main_thread() || pthread_setspecific(main_thread_key, &host) != 0) {
+    record->lacked_bystander = true;
+    return;
+  }
+  due = read_clock();
+  host = getpid();
+  bystander.forget();
+  if (!bystander.start({.name = "vmcost-watch", .body = run_rounds, .is_batch = false, .create = CreateThread::call})) {
+    host = 0;
+    record->lacked_bystander = true;
+    return;
+  }
+  record->bystanders += std::exchange(counted, getpid()) != getpid() ? 1 : 0;
+  // The very next call may be a slow one.
+  let_bystander_catch_up(50ms);
+}
+
+void pause_bystander() noexcept {
+  // In a sandbox there is no thread, and not even the process's number may be asked for.
+  pid_t process = own_filters == 0 ? getpid() : -1;
+  has_paused = host.compare_exchange_strong(process, 0);
+  if (has_paused) {
+    bystander.join();
+  }
+}
+
+void resume_bystander() noexcept {
+  if (std::exchange(has_paused, false) && is_watched() && count_threads() > 1) {
     start_bystander();
   }
 }
 
-int create_watched_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
-                          void* argument) noexcept {
-  need_bystander();
-  auto* const start = static_cast<Start*>(std::malloc(sizeof(Start)));
-  if (start == nullptr) {
-    return EAGAIN;
-  }
-  *start = {body, argument};
-  ++threads;
-  const int error = create_thread(thread, attributes, run_watched, start);
-  if (error != 0) {
-    --threads;
-    std::free(start);
-  }
-  return error;
-}
-
-int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument) noexcept {
-  return CreateThread::call(thread, attributes, body, argument);
-}
-
 void let_bystander_catch_up(Duration limit) noexcept {
-  if (state == State::running) {
-    rounds.wait_if_late(limit);
+  if (is_watched() && host == getpid()) {
+    for (const Duration asked = read_clock(); due.load() < asked && read_clock() - asked < limit;) {
+      sleep_for(20us);
+    }
   }
 }
 

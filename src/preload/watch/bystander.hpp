@@ -1,28 +1,41 @@
 // The thread that measures stalls from inside the program. In each round it sleeps, and then makes a call that needs
 // the mmap lock and changes nothing.
 //
-// It lives only while the program has threads of its own. Until then nobody can be held up, and a launcher may rely on
-// being alone, as one that enters a namespace does. After them it would keep the process from ending.
+// It is the main thread's twin. Only that thread starts it, as it starts one of the program's, so it has that thread's
+// privileges and priority. It leaves while that thread changes its privileges or namespaces, and ends when that thread
+// does, so it never keeps the process alive.
 #pragma once
 
 #include <pthread.h>
+#include <unistd.h>
 
+#include <cerrno>
+
+#include "preload/next.hpp"
 #include "preload/watch/record.hpp"
 
 namespace vmcost::watch {
 
+inline int cannot_create(pthread_t* /*thread*/, const pthread_attr_t* /*attributes*/, void* (* /*body*/)(void*),
+                         void* /*argument*/) noexcept {
+  return EAGAIN;
+}
+
+using CreateThread = preload::Next<"pthread_create", cannot_create>;
+
+inline bool is_main_thread() noexcept { return gettid() == getpid(); }
+
 /// Call it once attached.
 void prepare_bystander() noexcept;
 
-/// Starts the bystander unless it is running. It then runs at least as long as the calling thread does.
-void need_bystander() noexcept;
+/// Does nothing if it is running, on another thread than the main one, and in a process that is not watched.
+void start_bystander() noexcept;
 
-/// `pthread_create`, for a thread that the bystander must outlive.
-int create_watched_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*),
-                          void* argument) noexcept;
+/// Ends the thread, and waits until the kernel no longer counts it.
+void pause_bystander() noexcept;
 
-/// `pthread_create` as it would be without this library.
-int create_thread(pthread_t* thread, const pthread_attr_t* attributes, void* (*body)(void*), void* argument) noexcept;
+/// Undoes this thread's pause_bystander(), if the program still has other threads.
+void resume_bystander() noexcept;
 
 /// If the bystander is late, waits at most `limit` for it to record that. A program may end right after a slow call.
 void let_bystander_catch_up(Duration limit) noexcept;

@@ -13,8 +13,9 @@
 #include <ctime>
 #include <initializer_list>
 #include <optional>
-#include <string_view>
 
+#include "os/small_file.hpp"
+#include "preload/release/control.hpp"
 #include "preload/watch/longest.hpp"
 
 namespace vmcost::watch {
@@ -45,6 +46,12 @@ inline std::optional<std::uint64_t> identity_of(const char* path) noexcept {
   return (hash << 1) | 1;
 }
 
+/// Grows with each seccomp filter of this process. Before Linux 5.9 it grows only with the first.
+inline std::uint64_t filters_in_force() noexcept {
+  return detail::number_after("/proc/self/status", "Seccomp:").value_or(0) +
+         detail::number_after("/proc/self/status", "Seccomp_filters:").value_or(0);
+}
+
 /// A program or a shared library.
 struct Module {
   /// identity_of() it, or 0 for a free place.
@@ -62,34 +69,19 @@ struct Frame {
   std::uint64_t address;
 };
 
-enum class CallKind : std::uint8_t {
-  free,
-  operator_delete,
-  realloc,
-  malloc_trim,
-  mmap,
-  munmap,
-  mremap,
-  mprotect,
-  madvise,
-  fork
-};
-
-constexpr std::string_view name_of(CallKind kind) noexcept {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"free", "delete", "realloc", "malloc_trim", "mmap", "munmap", "mremap", "mprotect", "madvise", "fork"});
-  return names[static_cast<std::size_t>(kind) % names.size()];
-}
-
 struct SlowCall {
   static constexpr std::uint64_t unknown_bytes = UINT64_MAX;
 
-  CallKind kind;
+  std::array<char, 16> name;
   pid_t process;
-  pid_t thread;
   std::array<char, 16> thread_name;
   /// Whether the process had turned transparent huge pages off for itself.
   bool huge_pages_off;
+  /// Whether the process had never had a second thread.
+  bool one_thread;
+  /// The size from which the release preload acts, or 0 without it, and what it made of this thread's last such release.
+  std::uint64_t release_above;
+  preload::Hindrance hindrance;
   std::uint64_t bytes;
   Duration start;
   Duration duration;
@@ -118,7 +110,7 @@ struct LateRound {
 };
 
 struct Record {
-  static constexpr std::uint64_t signature = 0x766d'7761'7463'6801;
+  static constexpr std::uint64_t signature = 0x766d'7761'7463'6802;
 
   // Set by the command before the program starts.
   std::uint64_t signed_as;
@@ -126,17 +118,18 @@ struct Record {
   Duration above;
   /// How long a bystander sleeps in each round.
   Duration period;
-  /// Whether a process with one thread gets a bystander too.
-  bool always_add_bystander;
+  /// The command's own filters_in_force(), such as a container's. A process with more is in a sandbox.
+  std::uint64_t filters;
 
   /// Set once the command has stopped looking, for the processes that live on.
   std::atomic<bool> closed;
   std::atomic<std::uint64_t> processes;
   std::atomic<std::uint64_t> bystanders;
-  /// Processes that should have had a bystander and could not.
-  std::atomic<std::uint64_t> missing_bystanders;
-  /// Bystanders that the kernel did not tell how long they waited for a CPU.
-  std::atomic<std::uint64_t> bystanders_without_cpu_wait;
+  /// Whether a process was in a sandbox, whether one had threads and no bystander, and whether a bystander was not told
+  /// how long it waited for a CPU.
+  std::atomic<bool> met_sandbox;
+  std::atomic<bool> lacked_bystander;
+  std::atomic<bool> lacked_cpu_wait;
   /// Of all rounds, late or not.
   std::atomic<Duration> longest_lock_wait;
 

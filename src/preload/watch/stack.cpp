@@ -65,10 +65,7 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
     return _URC_END_OF_STACK;
   }
   const link_map* object = object_at(reinterpret_cast<void*>(address - 1));
-  if (object == object_at(&program_module)) {
-    // If this is a small `free` around an allocator's `madvise`, the frames between them say nothing of the program.
-    call.depth = 0;
-  } else {
+  if (call.depth > 0 || object != object_at(&program_module)) {
     call.stack[call.depth++] =
         object != nullptr ? Frame{module_of(*object), address - object->l_addr} : Frame{Frame::no_module, address};
   }
@@ -79,6 +76,7 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
 
 void note_program() noexcept {
   allocator = object_at(preload::find_next("malloc"));
+  ++record->processes;
   constexpr const char* link = "/proc/self/exe";
   if (const auto identity = identity_of(link)) {
     program_module = place_of(*identity, [](std::span<char> path) { return readlink(link, path.data(), path.size()); });
@@ -87,6 +85,8 @@ void note_program() noexcept {
     record->modules[program_module].was_watched = true;
   }
 }
+
+bool is_allocators(void* code) noexcept { return allocator != nullptr && object_at(code) == allocator; }
 
 // The unwinder is this library's own copy. `backtrace` would load one into the program, and allocate.
 void capture_stack(SlowCall& call) noexcept {

@@ -1,14 +1,15 @@
 #include "preload/watch/timing.hpp"
 
 #include <sys/prctl.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <string_view>
 
+#include "os/small_file.hpp"
 #include "preload/watch/bystander.hpp"
-#include "preload/watch/procfs.hpp"
 #include "preload/watch/stack.hpp"
 
 namespace vmcost::watch {
@@ -31,28 +32,32 @@ class ErrnoKept {
   int error_ = errno;
 };
 
-void add_call(CallKind kind, std::uint64_t bytes, Duration start, Duration duration, Duration cpu_time) {
+void add_call(const char* name, std::uint64_t bytes, Duration start, Duration duration, Duration cpu_time) {
   const ErrnoKept kept;
-  decltype(SlowCall::thread_name) name{};
-  prctl(PR_GET_NAME, name.data());
+  decltype(SlowCall::thread_name) thread{};
+  prctl(PR_GET_NAME, thread.data());
   // The preloaded release purges on a thread of its own, so that the program's threads need not.
-  if (std::string_view(name.data()).starts_with("vmcost-") && gettid() != getpid()) {
+  if (std::string_view(thread.data()).starts_with("vmcost-") && gettid() != getpid()) {
     return;
   }
   cpu_time = std::clamp(cpu_time, 0ns, duration);
+  const auto release = has_release ? preload::status() : std::nullopt;
   const auto fill = [&](SlowCall& call) {
-    call.kind = kind;
+    call.name = {};
+    std::string_view(name).copy(call.name.data(), call.name.size());
     call.process = getpid();
-    call.thread = gettid();
-    call.thread_name = name;
+    call.thread_name = thread;
     call.huge_pages_off = prctl(PR_GET_THP_DISABLE, 0L, 0L, 0L, 0L) == 1;
+    call.one_thread = __libc_single_threaded != 0;
+    call.release_above = release ? release->settings.above_bytes : 0;
+    call.hindrance = release ? release->hindrance : preload::Hindrance::none;
     call.bytes = bytes;
     call.start = start;
     call.duration = duration;
     call.cpu_time = cpu_time;
     capture_stack(call);
   };
-  if (only_waited(work_of(name_of(kind), if_known(bytes), cpu_time), duration)) {
+  if (only_waited(work_of(name, if_known(bytes), cpu_time), duration)) {
     record->waiting_calls.offer(duration, fill);
   } else {
     record->working_calls.offer(duration, fill);
@@ -66,11 +71,11 @@ void add_call(CallKind kind, std::uint64_t bytes, Duration start, Duration durat
 
 std::uint64_t resident_bytes() noexcept {
   const ErrnoKept kept;
-  const auto pages = NumbersFile("/proc/thread-self/statm").read();
-  return pages ? (*pages)[1] * static_cast<std::uint64_t>(getpagesize()) : SlowCall::unknown_bytes;
+  const auto pages = detail::number_after("/proc/thread-self/statm", " ");
+  return pages ? *pages * static_cast<std::uint64_t>(getpagesize()) : SlowCall::unknown_bytes;
 }
 
-Timer::Timer() noexcept : is_timing_(record != nullptr && !in_timed_call && !record->closed) {
+Timer::Timer() noexcept : is_timing_(!in_timed_call && is_watched()) {
   if (is_timing_) {
     in_timed_call = true;
     cpu_at_start_ = read_clock(CLOCK_THREAD_CPUTIME_ID);
@@ -85,22 +90,28 @@ Timer::~Timer() {
 }
 
 bool Timer::stop() noexcept {
-  end_ = is_timing_ ? read_clock() : start_;
-  return is_timing_ && end_ - start_ >= record->above;
+  // Another thread may have put the whole process into a sandbox meanwhile.
+  if (!is_timing_ || !is_watched()) {
+    return false;
+  }
+  end_ = read_clock();
+  return end_ - start_ >= record->above;
 }
 
-void Timer::record_as(CallKind kind, std::uint64_t bytes) const noexcept {
-  add_call(kind, bytes, start_, end_ - start_, read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start_);
+void Timer::record_as(const char* name, std::uint64_t bytes) const noexcept {
+  add_call(name, bytes, start_, end_ - start_, read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_at_start_);
 }
 
 void read_clocks() noexcept {
-  last_cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  last_time = read_clock();
+  if (is_watched()) {
+    last_cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    last_time = read_clock();
+  }
   last_tick = *ticks;
 }
 
-void finish_ticked_call(CallKind kind, std::uint64_t bytes) noexcept {
-  if (in_timed_call) {
+void finish_ticked_call(const char* name, std::uint64_t bytes) noexcept {
+  if (in_timed_call || !is_watched()) {
     return;
   }
   const auto& times = record->tick_times;
@@ -112,7 +123,7 @@ void finish_ticked_call(CallKind kind, std::uint64_t bytes) noexcept {
   // At least this much was spent inside the call. With less, it only happened to be where the thread lost its CPU.
   const Duration cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID) - last_cpu_time - std::max(start - last_time, 0ns);
   if (cpu_time >= std::max<Duration>(record->above, 1ms) / 2) {
-    add_call(kind, bytes == 0 ? SlowCall::unknown_bytes : bytes, start, duration, cpu_time);
+    add_call(name, bytes == 0 ? SlowCall::unknown_bytes : bytes, start, duration, cpu_time);
   }
 }
 

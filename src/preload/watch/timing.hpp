@@ -17,7 +17,7 @@ inline constinit thread_local bool in_timed_call = false;
 /// The process's resident memory, or SlowCall::unknown_bytes. Like everything here, it keeps errno.
 std::uint64_t resident_bytes() noexcept;
 
-/// Times one call, from its construction to finish().
+/// Times one call, from its construction to stop().
 class Timer {
  public:
   Timer() noexcept;
@@ -30,7 +30,7 @@ class Timer {
 
   /// Stops the clock, and says whether the call was slow.
   bool stop() noexcept;
-  void record_as(CallKind kind, std::uint64_t bytes) const noexcept;
+  void record_as(const char* name, std::uint64_t bytes) const noexcept;
 
  private:
   bool is_timing_;
@@ -41,11 +41,11 @@ class Timer {
 
 /// Returns what `call` does.
 template <class Call>
-[[gnu::noinline]] auto timed(CallKind kind, std::uint64_t bytes, Call call) noexcept {
+[[gnu::noinline]] auto timed(const char* name, std::uint64_t bytes, Call call) noexcept {
   Timer timer;
   const auto result = call();
   if (timer.stop()) {
-    timer.record_as(kind, bytes);
+    timer.record_as(name, bytes);
   }
   return result;
 }
@@ -63,20 +63,20 @@ inline bool has_ticked() noexcept { return ticks->load(std::memory_order_relaxed
 [[gnu::cold]] void read_clocks() noexcept;
 
 /// Records the call that has just returned if it was slow. It is counted from its first tick, so up to 1 ms is missed.
-[[gnu::cold]] void finish_ticked_call(CallKind kind, std::uint64_t bytes) noexcept;
+[[gnu::cold]] void finish_ticked_call(const char* name, std::uint64_t bytes) noexcept;
 
 /// As timed(), but at almost no cost for a small block. A size of 0 is one that the allocator does not tell.
 template <class Call>
-[[gnu::always_inline]] inline auto timed_by_size(CallKind kind, std::size_t bytes, Call call) noexcept {
+[[gnu::always_inline]] inline auto timed_by_size(const char* name, std::size_t bytes, Call call) noexcept {
   if (bytes >= large_block) [[unlikely]] {
-    return timed(kind, bytes, call);
+    return timed(name, bytes, call);
   }
   if (has_ticked()) [[unlikely]] {
     read_clocks();
   }
   const auto result = call();
   if (has_ticked()) [[unlikely]] {
-    finish_ticked_call(kind, bytes);
+    finish_ticked_call(name, bytes);
   }
   return result;
 }

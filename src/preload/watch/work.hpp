@@ -16,7 +16,7 @@ inline constexpr std::size_t large_block = std::size_t{1} << 20;
 /// How long a call can have worked, given the time that it spent on a CPU.
 constexpr std::chrono::nanoseconds work_of(std::string_view call, std::optional<std::uint64_t> bytes,
                                            std::chrono::nanoseconds cpu_time) noexcept {
-  if (!bytes || call == "fork" || call == "malloc_trim") {
+  if (!bytes || call == "fork" || call == "malloc_trim" || call.ends_with("lockall")) {
     return cpu_time;
   }
   // Freeing a small block may shrink the whole heap, so its size says nothing. A large call beside it is likelier.

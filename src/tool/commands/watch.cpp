@@ -2,10 +2,13 @@
 #include <iostream>
 #include <optional>
 
+#include <fmt/format.h>
+
 #include "support/allocator_setup.hpp"
 #include "support/output_file.hpp"
 #include "support/program_file.hpp"
 #include "support/units.hpp"
+#include "text/writers.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/watch/foreground.hpp"
 #include "tool/watch/observation_file.hpp"
@@ -23,7 +26,7 @@ class WatchCommand : public Command {
             .details =
                 "The program runs unchanged, and its children are followed. When it ends, however that happens, "
                 "standard error says how long its other threads were held up, by which call and from which function. "
-                "The last line is the 'vmcost ab' command that would test a cure.\n\n"
+                "Where an allocator's setting may cure it, the last line is the 'vmcost ab' command that tests that.\n\n"
                 "vmcost exits as the program did.",
             .examples = {{"vmcost watch -- ./server --port 8080", "Find what stalls a program."},
                          {"vmcost watch --json stalls.json -- java -jar app.jar",
@@ -51,7 +54,9 @@ class WatchCommand : public Command {
 
     auto [seen, result] = watch::observe(command_, environment, above_);
     seen.allocator = allocator_ ? allocator_->text : "";
-    std::cerr << '\n' << watch::summary(seen);
+    const Heading heading{fmt::format("vmcost watch: {} ran for {} and {}.", program.filename().string(),
+                                      support::readable_time(static_cast<double>(seen.elapsed.count())), seen.ending)};
+    std::cerr << '\n' << to_terminal({heading, watch::finding_of(seen)});
     if (!json_.empty()) {
       support::replace_file(json_, watch::to_json(seen));
     }

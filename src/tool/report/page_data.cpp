@@ -210,7 +210,6 @@ PageData page_data(const Report& report) {
   for (const auto& [metric, meaning] : meanings) {
     document["meanings"].push_back(pair_of(metric, meaning));
   }
-  document["watches"] = watches_json(report.watches);
   data.json = script_safe(document);
   return data;
 }

@@ -138,7 +138,6 @@ Report make_report(std::span<const Run> runs, std::vector<ComparisonFile> compar
   std::ranges::transform(columns, std::back_inserter(report.runs), &Column::named);
 
   FindingGroup changes{.findings = findings_of(report.trend)};
-  std::ranges::move(findings_of(report.watches), std::back_inserter(changes.findings));
   for (std::size_t i = 0; i < report.comparisons.size(); ++i) {
     std::ranges::move(findings_of(report.comparisons[i], i), std::back_inserter(changes.findings));
   }

@@ -1,20 +1,14 @@
 #pragma once
 
-#include <optional>
-#include <string>
+#include <vector>
 
+#include "text/document.hpp"
 #include "tool/watch/observation.hpp"
 
 namespace vmcost::watch {
 
-struct Cure {
-  /// Whole sentences, which lead up to the command.
-  std::string explanation;
-  /// The `vmcost ab` line that would test it, quoted for a shell.
-  std::string command;
-};
-
-/// What to try against the worst cause of a stall, or else against the slowest call. Nothing if there is neither.
-std::optional<Cure> cure_for(const Observation& seen);
+/// What to try against the worst place for which anything can work, and at what price. Where an allocator's setting
+/// reaches the call, it ends with a `vmcost ab` line that runs as it stands.
+std::vector<Snippet> advice_for(const Observation& seen);
 
 }  // namespace vmcost::watch

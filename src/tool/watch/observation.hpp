@@ -10,11 +10,14 @@
 namespace vmcost::watch {
 
 inline constexpr std::chrono::milliseconds default_above{2};
+inline constexpr const char* watch_library = "vmcost-watch.so";
+inline constexpr const char* release_library = "libvmcost-preload.so";
 
 struct Call {
   /// `free`, `munmap`, `fork` and so on.
   std::string name;
-  /// The size of the block or range. For `fork` it is the resident memory, and for `malloc_trim` what was returned.
+  /// The size of the block or range. For `malloc_trim` it is what was returned, and for a call on the whole process,
+  /// such as `fork`, the resident memory.
   std::optional<std::uint64_t> bytes;
   std::chrono::nanoseconds start{};
   std::chrono::nanoseconds duration{};
@@ -29,7 +32,26 @@ struct Call {
   std::optional<std::chrono::nanoseconds> stall;
   /// Whether the process had turned transparent huge pages off for itself.
   bool huge_pages_off = false;
+  /// Whether the allocator made the call, as it makes a `madvise` inside `delete`.
+  bool by_allocator = false;
+  /// Whether the process had never had a second thread.
+  bool one_thread = false;
+  /// Whether the release preload was loaded, and a clause that says why it left the work to this call.
+  bool has_release = false;
+  std::string release_stood_aside;
 };
+
+/// Whether the call went to the allocator or came from it. A stored file may name `delete`.
+inline bool is_allocators_work(const Call& call) {
+  return call.by_allocator || call.name == "free" || call.name == "delete" || call.name == "realloc" ||
+         call.name == "malloc_trim";
+}
+
+/// Whether the call gave memory back. A `realloc` may as well have taken more.
+inline bool is_release(const Call& call) {
+  return call.name == "free" || call.name == "delete" || call.name == "munmap" ||
+         (call.name == "madvise" && call.by_allocator);
+}
 
 /// What kept a bystander from running.
 enum class Wait { lock, cpu, unknown };

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "support/program_file.hpp"
-#include "tool/text/wording.hpp"
+#include "text/wording.hpp"
 #include "tool/watch/blame.hpp"
 #include "tool/watch/census.hpp"
 #include "tool/watch/foreground.hpp"
@@ -22,7 +22,7 @@ std::string unwatched_note(std::vector<std::string> programs) {
   return fmt::format(
       "{} ran unwatched. That happens to a static or set-user-ID program, and to one that is started as another user "
       "or with a cleared environment.",
-      text::listed(programs));
+      listed(programs));
 }
 
 }  // namespace

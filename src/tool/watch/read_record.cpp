@@ -4,11 +4,12 @@
 #include <filesystem>
 #include <map>
 #include <span>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "memory/allocators/kind.hpp"
-#include "tool/text/wording.hpp"
+#include "support/units.hpp"
 #include "tool/watch/symbols.hpp"
 
 namespace vmcost::watch {
@@ -24,12 +25,22 @@ bool is_the_call(const std::string& function, const std::string& call) {
          function.starts_with("operator delete");
 }
 
+std::string why_release_stood_aside(const SlowCall& slow, const Call& call) {
+  if (!call.has_release || !is_release(call) || !call.bytes) {
+    return "";
+  }
+  if (*call.bytes < slow.release_above) {
+    return "it acts only from " + support::readable_size(static_cast<double>(slow.release_above)) + " up";
+  }
+  return slow.hindrance != preload::Hindrance::none ? preload::describe(slow.hindrance) : "";
+}
+
 class CallReader {
  public:
   CallReader(const Record& record, Duration start) : record_(record), start_(start) {}
 
   Call read(const SlowCall& slow) {
-    Call call{.name = std::string(name_of(slow.kind)),
+    Call call{.name = text_of(slow.name),
               .bytes = if_known(slow.bytes),
               .start = slow.start - start_,
               .duration = slow.duration,
@@ -37,16 +48,33 @@ class CallReader {
               .process = slow.process,
               .thread = text_of(slow.thread_name),
               .allocator = allocator_in(path_of(slow.allocator)),
-              .huge_pages_off = slow.huge_pages_off};
+              .huge_pages_off = slow.huge_pages_off,
+              .one_thread = slow.one_thread,
+              .has_release = slow.release_above > 0};
     for (const Frame& frame : std::span(slow.stack).first(std::min<std::size_t>(slow.depth, slow.stack.size()))) {
-      add_frame(frame, call);
+      // The frames up to here say nothing of the program.
+      if (is_inside_allocator(frame, slow)) {
+        call.by_allocator = true;
+        call.stack.clear();
+      } else {
+        add_frame(frame, call);
+      }
     }
+    call.release_stood_aside = why_release_stood_aside(slow, call);
     return call;
   }
 
  private:
   fs::path path_of(std::uint32_t module) const {
     return module < record_.modules.size() ? text_of(record_.modules[module].path) : "";
+  }
+
+  /// The C library is also much else. A frame of ours is that of a small `free` around the allocator's own call.
+  bool is_inside_allocator(const Frame& frame, const SlowCall& slow) const {
+    const fs::path file = path_of(frame.module);
+    const std::string name = allocator_in(file);
+    return name != "glibc" && !file.empty() &&
+           (frame.module == slow.allocator || name != file || file.filename() == watch_library);
   }
 
   static std::string allocator_in(const fs::path& library) {
@@ -111,14 +139,19 @@ Observation read_record(const Record& record, Duration start) {
     stall.length = round.lock_wait;
   });
 
-  if (const std::uint64_t count = record.missing_bystanders; count > 0) {
-    seen.unseen.push_back(
-        fmt::format("{} could not run, so some stalls were not measured.", text::counted(count, "measuring thread")));
-  }
-  if (record.bystanders_without_cpu_wait > 0) {
-    seen.unseen.emplace_back(
-        "The kernel did not tell how long the measuring thread waited for a CPU, so a stall may include such a wait.");
-  }
+  const auto note = [&](bool happened, const char* sentence) {
+    if (happened) {
+      seen.unseen.emplace_back(sentence);
+    }
+  };
+  note(record.met_sandbox,
+       "A process went into a seccomp sandbox and was not watched there, because the filter may kill it for any call "
+       "of ours. The release preload stands aside there too.");
+  note(record.lacked_bystander,
+       "A process had threads but no measuring thread, as after its main thread has ended, so some stalls were not "
+       "measured.");
+  note(record.lacked_cpu_wait,
+       "The kernel did not tell how long the measuring thread waited for a CPU, so a stall may include such a wait.");
   return seen;
 }
 

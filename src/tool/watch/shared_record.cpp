@@ -9,6 +9,7 @@
 #include "os/check.hpp"
 #include "support/loader.hpp"
 #include "support/own_files.hpp"
+#include "tool/watch/observation.hpp"
 
 namespace vmcost::watch {
 
@@ -28,6 +29,7 @@ SharedRecord::SharedRecord(Duration above) : file_(memfd_create("vmcost-watch", 
   record_ = static_cast<Record*>(memory);
   record_->signed_as = Record::signature;
   record_->above = above;
+  record_->filters = filters_in_force();
   record_->period = std::clamp<Duration>(above / 2, 100us, 1ms);
 }
 
@@ -38,7 +40,7 @@ SharedRecord::~SharedRecord() {
 
 support::EnvironmentChanges SharedRecord::added_to(support::EnvironmentChanges environment) const {
   environment[record_variable] = fmt::format("/proc/{}/fd/{}", getpid(), file_.descriptor());
-  return support::preload_first(std::move(environment), support::find_module("vmcost-watch.so"));
+  return support::preload_first(std::move(environment), support::find_module(watch_library));
 }
 
 void SharedRecord::tick() {

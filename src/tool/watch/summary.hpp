@@ -1,19 +1,18 @@
+// Puts an observation into words, once, for the terminal and the page.
 #pragma once
 
 #include <string>
-#include <vector>
 
+#include "text/document.hpp"
 #include "tool/watch/observation.hpp"
 
 namespace vmcost::watch {
 
-/// One or two sentences: how long other threads were held up, or why that cannot be said.
-std::string headline(const Observation& seen);
+/// It fits one screen.
+Finding finding_of(const Observation& seen);
 
-/// Sentences on the stalls that have no cause, and on what was dropped or could not be seen.
-std::vector<std::string> remarks(const Observation& seen);
-
-/// All of it on one screen, ending with the command that would test a cure.
-std::string summary(const Observation& seen);
+/// The finding with its timeline, and then the stacks. A page is passed on, so it gets no argument of the command and
+/// no folder.
+Document page_of(Observation seen, const std::string& file_name);
 
 }  // namespace vmcost::watch

@@ -73,14 +73,14 @@ class Watch : public testing::Test {
 
 TEST_F(Watch, NamesAFreeWithItsSizeThreadAndFunctionAndEndsWithTheTestOfACure) {
   watch(planted("free"));
-  EXPECT_THAT(result, exits_with(0, "in planted::drop_cache"));
+  EXPECT_THAT(result, exits_with(0, "planted::drop_cache"));
   EXPECT_EQ(result.out, "");
   EXPECT_EQ(seen["vmcost_watch_format"], "1");
   expect_cause("free", "planted::drop_cache(void*)");
   EXPECT_NEAR(seen["calls"][0]["bytes"], planted_bytes, 8192);
   EXPECT_EQ(seen["calls"][0]["thread"], "planted");
   EXPECT_THAT(result.err,
-              testing::EndsWith("  vmcost ab --allocator glibc,glibc:release=deferred --metric stall_max_ns -- " +
+              testing::EndsWith(",glibc:release=deferred --metric stall_max_ns,real_time,peak_rss_bytes -- " +
                                 support::shell_line(planted("free")) + "\n"));
 }
 
@@ -98,12 +98,12 @@ TEST_F(Watch, NamesAFunctionThatLeftByATailCall) {
 
 TEST_F(Watch, NamesADeleteInAnInlinedFunction) {
   watch(planted("delete"));
-  expect_cause("delete", "drop_inlined");
+  expect_cause("free", "drop_inlined");
 }
 
 TEST_F(Watch, LooksPastTheStandardLibraryForTheProgramsFunction) {
   watch(planted("vector"));
-  EXPECT_THAT(result.err, ContainsRegex("delete of 128 MiB[^\n]*\n +in planted::drop_rows"));
+  EXPECT_THAT(result.err, ContainsRegex("free of 128 MiB +planted +planted::drop_rows"));
 }
 
 TEST_F(Watch, SeesTheSmallFreeThatShrinksTheHeap) {
@@ -114,6 +114,19 @@ TEST_F(Watch, SeesTheSmallFreeThatShrinksTheHeap) {
 
 TEST_F(Watch, TimesEveryKindOfCall) {
   for (const std::string call : {"munmap", "realloc", "madvise", "mmap", "mprotect", "malloc_trim"}) {
+    watch({planted_program(), call, "128"}, {"--above", "100us"});
+    EXPECT_THAT(large_calls(), testing::ElementsAre(call)) << result;
+  }
+}
+
+TEST_F(Watch, TimesMlockAndItsKinAndOffersNoAllocatorForThem) {
+  watch(planted("mlock"));
+  if (!result.out.empty()) {
+    GTEST_SKIP() << "this user may not lock so much memory";
+  }
+  expect_cause("mlock", "pin_pool");
+  EXPECT_THAT(result.err, AllOf(HasSubstr("makes this mlock itself"), Not(HasSubstr("vmcost ab"))));
+  for (const std::string call : {"mlock2", "munlock", "mlockall", "munlockall"}) {
     watch({planted_program(), call, "128"}, {"--above", "100us"});
     EXPECT_THAT(large_calls(), testing::ElementsAre(call)) << result;
   }
@@ -136,10 +149,33 @@ TEST_F(WatchUnderAllocator, CountsWhatAnAllocatorDoesInsideFreeOnlyOnce) {
   }
 }
 
-TEST_F(WatchUnderAllocator, LeavesADeferredFreeToTheReleasesThread) {
-  for (const std::string allocator : {"glibc", "jemalloc", "mimalloc"}) {
+TEST_F(WatchUnderAllocator, TracesAnAllocatorsOwnDeleteToTheProgram) {
+  watch({planted_program(), "delete", "128"}, {"--allocator", "jemalloc", "--above", "500us"});
+  ASSERT_THAT(large_calls(), testing::ElementsAre("madvise")) << result;
+  EXPECT_EQ(seen["calls"][0]["by_allocator"], true);
+  EXPECT_THAT(seen["calls"][0]["stack"].dump(), AllOf(HasSubstr("drop_inlined"), Not(HasSubstr("jemalloc"))));
+}
+
+TEST_F(WatchUnderAllocator, GivesNoBystanderForTheAllocatorsOwnThreads) {
+  watch(planted("alone"), {"--allocator", "jemalloc:background_thread=true"});
+  EXPECT_NE(result.out, "1\n");
+  EXPECT_EQ(seen["bystanders"], 0);
+}
+
+TEST_F(WatchUnderAllocator, SaysWhyTheReleaseStoodAside) {
+  watch(planted("alone"), {"--allocator", "glibc:release=deferred", "--above", "500us"});
+  EXPECT_THAT(seen["calls"][0]["release_stood_aside"].get<std::string>(), HasSubstr("second thread"));
+  EXPECT_THAT(result.err, HasSubstr("The release stood aside"));
+  watch(planted("free"), {"--allocator", "glibc:release=deferred:release_above=1GiB", "--above", "500us"});
+  EXPECT_THAT(result.err, HasSubstr("acts only from 1.00 GiB up"));
+}
+
+TEST_F(WatchUnderAllocator, LeavesADeferredReleaseToTheReleasesThread) {
+  for (const auto& trial : {std::pair("glibc", "free"), std::pair("jemalloc", "free"), std::pair("mimalloc", "free"),
+                            std::pair("jemalloc", "munmap")}) {
+    const std::string allocator = trial.first;
     const auto cpu_time_of_free = [&](const std::string& spec) {
-      watch({planted_program(), "free", "256"}, {"--allocator", spec, "--above", "100us"});
+      watch({planted_program(), trial.second, "256"}, {"--allocator", spec, "--above", "100us"});
       EXPECT_THAT(result, exits_with(0));
       double total = 0;
       for (const json& call : seen["calls"]) {
@@ -149,7 +185,7 @@ TEST_F(WatchUnderAllocator, LeavesADeferredFreeToTheReleasesThread) {
       return total;
     };
     // The caller either frees 65,536 pages or frees none.
-    EXPECT_LT(cpu_time_of_free(allocator + ":release=deferred"), cpu_time_of_free(allocator) / 2) << allocator;
+    EXPECT_LT(cpu_time_of_free(allocator + ":release=deferred"), cpu_time_of_free(allocator) / 2) << allocator << trial.second;
   }
 }
 
@@ -172,7 +208,13 @@ TEST_F(Watch, AddsNoThreadToAProgramThatHasOneAndStillListsItsSlowCalls) {
   watch(planted("alone"));
   EXPECT_EQ(result.out, "1\n");
   EXPECT_THAT(large_calls(), testing::ElementsAre("free", "free", "free", "free"));
-  EXPECT_THAT(result.err, AllOf(HasSubstr("no second thread"), HasSubstr("the worst of 4")));
+  EXPECT_THAT(result.err, AllOf(HasSubstr("No second thread"), Not(HasSubstr("deferred")), HasSubstr("mmap_max=0")));
+}
+
+TEST_F(Watch, CountsNoStallOnceTheProgramIsDownToOneThreadAgain) {
+  watch(planted("alone_again"));
+  expect_no_cause();
+  EXPECT_THAT(large_calls(), testing::SizeIs(4));
 }
 
 TEST_F(Watch, GivesModuleAndOffsetForAStrippedProgram) {
@@ -204,7 +246,7 @@ TEST_F(Watch, ReportsAfterACrashOrSigkillAndEndsTheSameWay) {
 TEST_F(Watch, SaysThatAServerWhichWasAskedToStopNeedsAScriptForTheTest) {
   watch({"sh", "-c",
          support::shell_line(planted("free")) + "; trap 'exit 0' TERM; kill $PPID; while :; do sleep 0.1; done"});
-  EXPECT_THAT(result, exits_with(0, "a script"));
+  EXPECT_THAT(result, exits_with(0, "--load"));
   EXPECT_EQ(seen["ending"], "exited with code 0 when asked to stop");
 }
 
@@ -236,12 +278,46 @@ TEST_F(Watch, LetsAProgramEndWhoseMainThreadLeftFirst) {
   watch(planted("leave"));
   EXPECT_THAT(result, exits_with(0));
   EXPECT_EQ(result.out, "flushed at exit\n");
-  expect_cause("free", "drop_cache");
+  EXPECT_THAT(large_calls(), testing::SizeIs(4));
+  EXPECT_THAT(seen["unseen"].get<Words>(), Contains(HasSubstr("no measuring thread")));
 }
 
 TEST_F(Watch, NeverReadsTheBlocksOfAProgramsOwnNew) {
   watch({planted_program("planted-own-new")});
   EXPECT_THAT(result, exits_with(0));
+}
+
+TEST_F(Watch, LeavesAPluginItsOwnDelete) {
+  watch({planted_program("planted-host"), planted_program("planted-plugin.so")});
+  EXPECT_THAT(result, exits_with(0));
+}
+
+TEST_F(Watch, PassesCallsToTheDebuggingMallocOfGlibc) {
+  const std::string script = R"(LD_PRELOAD="$LD_PRELOAD libc_malloc_debug.so.0" MALLOC_CHECK_=3 exec "$@")";
+  for (const char* scenario : {"realloc", "shrink"}) {
+    watch({"sh", "-c", script, "sh", planted_program(), scenario, "8"});
+    EXPECT_THAT(result, exits_with(0));
+  }
+  // Only the debugging `free` notices.
+  watch({"sh", "-c", script, "sh", planted_program(), "overrun", "0"});
+  EXPECT_EQ(result.code, SIGABRT) << result;
+}
+
+TEST_F(Watch, KeepsNoPrivilegeOrPriorityOfItsOwnAndLeavesForAChange) {
+  for (const char* scenario : {"privileges", "twin", "unshare", "niced", "probe"}) {
+    watch({planted_program("planted-guarded"), scenario});
+    EXPECT_EQ(result.out, "done\n") << scenario << result;
+    EXPECT_EQ(seen["bystanders"], 1) << scenario;
+    EXPECT_THAT(seen["unseen"], IsEmpty()) << scenario;
+  }
+}
+
+TEST_F(Watch, StandsAsideInASandboxAndSaysSo) {
+  for (const char* scenario : {"sandbox", "launcher"}) {
+    watch({planted_program("planted-guarded"), scenario}, {"--above", "100us"});
+    EXPECT_EQ(result.out, "done\n") << scenario << result;
+    EXPECT_THAT(seen["unseen"].get<Words>(), Contains(HasSubstr("sandbox"))) << scenario;
+  }
 }
 
 TEST_F(Watch, SaysThatAStaticProgramCannotBeSeen) {
@@ -276,10 +352,11 @@ TEST_F(Watch, RefusesBadInputBeforeTheCommandRuns) {
 
 TEST(WatchLibrary, ExportsOnlyWhatItInterposesAndNeedsOnlyTheCLibrary) {
   const std::string library = VMCOST_BUILD_DIR "/lib/vmcost-watch.so";
-  EXPECT_EQ(run({.argv = {"sh", "-c", "nm -Dj --defined-only \"$0\" | grep -v '^_Zd[la]Pv' | xargs", library},
+  EXPECT_EQ(run({.argv = {"sh", "-c", "nm -Dj --defined-only \"$0\" | xargs", library},
                  .environment = {{"LC_ALL", "C"}}})
                 .out,
-            "fork free madvise malloc_trim mmap mmap64 mprotect mremap munmap pthread_create realloc thrd_create\n");
+            "capset fork free madvise malloc_trim mlock mlock2 mlockall mmap mmap64 mprotect mremap munlock munlockall "
+ "munmap prctl pthread_create realloc setns syscall thrd_create unshare\n");
   EXPECT_THAT(run({.argv = {"readelf", "-d", library}}).out,
               AllOf(HasSubstr("libc.so"), Not(ContainsRegex("libstdc|libgcc"))));
 }

@@ -3,7 +3,6 @@
 Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
 
 document.querySelectorAll('.advice pre').forEach((pre) => pre.replaceWith(commandBlock(pre.textContent || '')));
-addWatchSection();
 addComparisonSection();
 addHistorySection();
 addTopicSections();

@@ -88,7 +88,6 @@ interface PageData {
   absences: Absence[];
   comparisons: Comparison[];
   tracks: Track[];
-  watches: Watch[];
 }
 
 /** How a series is drawn, and its entry in a legend. */
