@@ -141,7 +141,7 @@ void check_results() {
   require(open("/dev/null", O_RDONLY) == STDERR_FILENO + 1 && fcntl(STDERR_FILENO + 2, F_GETFD) < 0, "no descriptor");
 }
 
-/// Signals the process group, then the parent, and prints how many arrive. Real-time signals are never merged.
+/// Signals the process group, then its leader, which is vmcost, and prints how many arrive. Real-time signals are never merged.
 void count_signals() {
   sigset_t awaited;
   sigemptyset(&awaited);
@@ -149,8 +149,8 @@ void count_signals() {
   sigaddset(&awaited, SIGRTMIN + 1);
   sigprocmask(SIG_BLOCK, &awaited, nullptr);
   kill(0, SIGRTMIN);
-  kill(getppid(), SIGRTMIN);
-  kill(getppid(), SIGRTMIN + 1);
+  kill(getpgrp(), SIGRTMIN);
+  kill(getpgrp(), SIGRTMIN + 1);
   int count = 0;
   while (sigwaitinfo(&awaited, nullptr) == SIGRTMIN) {
     ++count;

@@ -33,14 +33,15 @@ bool attach() noexcept {
     preload::raw_munmap(memory, sizeof(Record));
     return false;
   }
-  record = found;
-  ticks = &found->ticks;
-  has_release = preload::status().has_value();
   // A launcher has put this program into a sandbox. Up to here, only calls that the loader makes too were made.
   if (filters_in_force() > found->filters) {
     own_filters = 1;
     found->met_sandbox = true;
+  } else {
+    has_release = preload::status().has_value();
   }
+  record = found;
+  ticks = &found->ticks;
   return is_watched();
 }
 

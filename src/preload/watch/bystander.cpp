@@ -1,5 +1,6 @@
 #include "preload/watch/bystander.hpp"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -7,14 +8,15 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <climits>
 #include <cstdlib>
-#include <optional>
+#include <cstring>
+#include <string_view>
 #include <utility>
 
 #include "os/guest_thread.hpp"
-#include "os/small_file.hpp"
 #include "preload/fallbacks.hpp"
 #include "preload/watch/attachment.hpp"
 
@@ -36,10 +38,12 @@ constinit pthread_key_t main_thread_key{};
 /// As the process began. Beside a main thread that has pinned itself since, the bystander could not run during its call.
 constinit cpu_set_t cpus{};
 
-/// The kernel gives this folder two links, and one for each thread. Without procfs, assume the most.
-nlink_t count_threads() {
-  struct stat folder{};
-  return stat("/proc/self/task", &folder) == 0 ? folder.st_nlink - 2 : INT_MAX;
+constexpr const char* threads_folder = "/proc/self/task";
+
+/// The kernel gives that folder two links, and one for each thread. Without procfs, assume the most.
+nlink_t count_threads(int folder = AT_FDCWD, const char* path = threads_folder) {
+  struct stat status{};
+  return fstatat(folder, path, &status, AT_EMPTY_PATH) == 0 ? status.st_nlink - 2 : INT_MAX;
 }
 
 /// Says whether it slept undisturbed. Waiting for no signal, unlike other sleeps, fails if the process was stopped
@@ -61,16 +65,18 @@ struct Totals {
   Duration cpu_wait{};
 };
 
-Totals read_totals(const char* schedstat) {
+Totals read_totals(int schedstat) {
   rusage usage{};
   getrusage(RUSAGE_THREAD, &usage);
-  const Duration cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  // Read last, because asking for the CPU time can itself cost a thread its CPU.
-  const auto cpu_wait = detail::number_after(schedstat, " ");
-  if (!cpu_wait) {
+  Totals totals{.sleeps = usage.ru_nvcsw, .cpu_time = read_clock(CLOCK_THREAD_CPUTIME_ID)};
+  // Read last, because asking for the CPU time can itself cost a thread its CPU. The wait is the second number, and all
+  // are 0 on a kernel that keeps no such statistics.
+  std::array<char, 128> line{};
+  if (pread(schedstat, line.data(), line.size() - 1, 0) <= 0 || std::string_view(line.data()) == "0 0 0\n") {
     record->lacked_cpu_wait = true;
   }
-  return {usage.ru_nvcsw, cpu_time, Duration(cpu_wait.value_or(0))};
+  totals.cpu_wait = Duration(std::strtoll(line.data() + std::strcspn(line.data(), " "), nullptr, 10));
+  return totals;
 }
 
 /// A thread that waits for the lock either sleeps, beyond the round's one sleep, or spins. A delay with neither sign
@@ -99,8 +105,10 @@ void* run_rounds(void* /*argument*/) {
   if (cpu_set_t inherited; sched_getaffinity(0, sizeof inherited, &inherited) == 0 && !CPU_EQUAL(&inherited, &cpus)) {
     sched_setaffinity(0, sizeof cpus, &cpus);
   }
-  // In an empty table of its own, this thread's descriptor is out of the program's sight and reach.
-  const char* schedstat = close_range(0, UINT_MAX, CLOSE_RANGE_UNSHARE) == 0 ? "/proc/thread-self/schedstat" : "";
+  // In an empty table of its own, this thread's descriptors are out of the program's sight and reach, and end with it.
+  const bool has_own_table = close_range(0, UINT_MAX, CLOSE_RANGE_UNSHARE) == 0;
+  const int schedstat = has_own_table ? open("/proc/thread-self/schedstat", O_RDONLY) : -1;
+  const int threads = has_own_table ? open(threads_folder, O_PATH) : -1;
   const pid_t process = getpid();
   Totals before = read_totals(schedstat);
   // The first round does not sleep, because the thread that started this one is waiting for it.
@@ -108,7 +116,7 @@ void* run_rounds(void* /*argument*/) {
   for (LateRound round{.process = process, .due = read_clock()}; host == process && is_watched();) {
     const bool slept_well = sleep_for(pause);
     // A program that is down to one thread again has nobody to hold up.
-    const bool took_lock = (pause == 0ns || count_threads() > 2) && take_mmap_lock();
+    const bool took_lock = (pause == 0ns || count_threads(threads, "") > 2) && take_mmap_lock();
     const Totals after = read_totals(schedstat);
     round.end = read_clock();
     explain(round, std::exchange(before, after), after, slept_well && took_lock);

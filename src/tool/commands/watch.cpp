@@ -10,7 +10,6 @@
 #include "support/units.hpp"
 #include "text/writers.hpp"
 #include "tool/commands/command.hpp"
-#include "tool/watch/foreground.hpp"
 #include "tool/watch/observation_file.hpp"
 #include "tool/watch/observe.hpp"
 #include "tool/watch/summary.hpp"
@@ -60,7 +59,7 @@ class WatchCommand : public Command {
     if (!json_.empty()) {
       support::replace_file(json_, watch::to_json(seen));
     }
-    return static_cast<support::ExitCode>(watch::end_as(result));
+    return static_cast<support::ExitCode>(support::end_as(result));
   }
 
  private:

@@ -14,7 +14,7 @@ struct WatchedRun {
   support::ProcessResult result;
 };
 
-/// Runs a command in the foreground (see foreground.hpp) and watches it until it ends.
+/// Runs a command in the foreground and watches it until it ends.
 WatchedRun observe(const std::vector<std::string>& command, const support::EnvironmentChanges& environment,
                    std::chrono::nanoseconds above);
 

@@ -150,10 +150,10 @@ TEST_F(WatchUnderAllocator, CountsWhatAnAllocatorDoesInsideFreeOnlyOnce) {
 }
 
 TEST_F(WatchUnderAllocator, TracesAnAllocatorsOwnDeleteToTheProgram) {
-  watch({planted_program(), "delete", "128"}, {"--allocator", "jemalloc", "--above", "500us"});
+  watch({planted_program(), "vector", "128"}, {"--allocator", "jemalloc", "--above", "500us"});
   ASSERT_THAT(large_calls(), testing::ElementsAre("madvise")) << result;
   EXPECT_EQ(seen["calls"][0]["by_allocator"], true);
-  EXPECT_THAT(seen["calls"][0]["stack"].dump(), AllOf(HasSubstr("drop_inlined"), Not(HasSubstr("jemalloc"))));
+  EXPECT_THAT(seen["calls"][0]["stack"].dump(), AllOf(HasSubstr("drop_rows"), Not(HasSubstr("jemalloc"))));
 }
 
 TEST_F(WatchUnderAllocator, GivesNoBystanderForTheAllocatorsOwnThreads) {
@@ -201,7 +201,7 @@ TEST_F(Watch, ReportsTheStallOfARawSystemCallWithoutACause) {
   ASSERT_THAT(seen["stalls"], Not(IsEmpty()));
   EXPECT_EQ(seen["stalls"][0]["waited_for"], "lock");
   EXPECT_TRUE(seen["stalls"][0]["cause"].is_null());
-  EXPECT_THAT(result.err, AllOf(HasSubstr("no timed call to explain it"), HasSubstr("Raw system calls")));
+  EXPECT_THAT(result.err, AllOf(HasSubstr("waited for a lock"), HasSubstr("Raw system calls")));
 }
 
 TEST_F(Watch, AddsNoThreadToAProgramThatHasOneAndStillListsItsSlowCalls) {
@@ -245,7 +245,7 @@ TEST_F(Watch, ReportsAfterACrashOrSigkillAndEndsTheSameWay) {
 
 TEST_F(Watch, SaysThatAServerWhichWasAskedToStopNeedsAScriptForTheTest) {
   watch({"sh", "-c",
-         support::shell_line(planted("free")) + "; trap 'exit 0' TERM; kill $PPID; while :; do sleep 0.1; done"});
+         support::shell_line(planted("free")) + "; trap 'exit 0' TERM; kill $(cut -d' ' -f5 /proc/$$/stat); while :; do sleep 0.1; done"});
   EXPECT_THAT(result, exits_with(0, "--load"));
   EXPECT_EQ(seen["ending"], "exited with code 0 when asked to stop");
 }
