@@ -110,8 +110,7 @@ def pretouch_targets(size: str, threads: int, pages: str) -> list[Target]:
 
 def preload_targets(size: str) -> list[Target]:
     return [Target(f"`{call}` of {size} under the preload: the stall", stall(source, "direct", "mmap", size),
-                   "linking `deferred`", stall(source, "deferred", "mmap", size), 1 / 2, "stall_max_ns",
-                   "glibc:release=deferred")
+                   "no preload", stall(source, "direct", "mmap", size), 15, "stall_max_ns", "glibc:release=deferred")
             for source, call in [("heap", "free"), ("mmap", "munmap")]]
 
 

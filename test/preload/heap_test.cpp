@@ -148,7 +148,10 @@ TEST_F(Deferred, AnArenaCanBeDestroyedWhileItsPagesArePending) {
   ASSERT_EQ(control("arenas.create", &arena, &length, nullptr, 0), 0);
   const std::string name = "arena." + std::to_string(arena);
   ASSERT_EQ(control((name + ".dirty_decay_ms").c_str(), nullptr, nullptr, &at_once, sizeof at_once), 0);
-  void* const block = allocators<void*(std::size_t, unsigned)>("mallocx")(size, (arena + 1) << 20);
+  unsigned before = 0;
+  ASSERT_EQ(control("thread.arena", &before, &length, &arena, sizeof arena), 0);
+  void* const block = std::malloc(size);
+  ASSERT_EQ(control("thread.arena", nullptr, nullptr, &before, sizeof before), 0);
   const Gate gate;
   std::free(std::memset(block, 1, size));
   EXPECT_GT(status().pending_bytes, 0U);

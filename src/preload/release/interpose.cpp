@@ -4,8 +4,11 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdarg>
+#include <cstdint>
 #include <cstdlib>
 
 #include "preload/block_size.hpp"
@@ -20,16 +23,32 @@ using std::size_t;
 bool ran_out(int result) { return result == ENOMEM || (result == -1 && errno == ENOMEM); }
 bool ran_out(void* result) { return (result == nullptr || result == MAP_FAILED) && errno == ENOMEM; }
 
+bool is_large(size_t size) { return size >= large_from.load(std::memory_order_relaxed); }
+
+/// Whether a large block has ever begun on a page like this one, so that `free` need not ask another allocator than
+/// glibc's for each block's size. A wrong yes costs two nanoseconds. Relaxed: whoever hands a block on publishes it too.
+std::atomic<bool>& may_be_large(const void* block) {
+  static constinit std::array<std::atomic<bool>, 4096> marks{};
+  return marks[(reinterpret_cast<std::uintptr_t>(block) >> 12) % marks.size()];
+}
+
+void* block_in(void* result, auto... /*arguments*/) { return result; }
+void* block_in(int /*result*/, auto... /*arguments*/) { return nullptr; }
+void* block_in(int result, void** block, size_t /*alignment*/, size_t /*size*/) { return result == 0 ? *block : nullptr; }
+
 template <class Call, class... Arguments>
 [[gnu::noinline]] auto large_request(size_t size, Arguments... arguments) {
   const int error = errno;
   before_request(size);
-  const auto result = Call::call(arguments...);
-  if (!ran_out(result) || !make_room_for_mapping()) {
-    return result;
+  auto result = Call::call(arguments...);
+  if (ran_out(result) && make_room_for_mapping()) {
+    errno = error;
+    result = Call::call(arguments...);
   }
-  errno = error;
-  return Call::call(arguments...);
+  if (void* const block = block_in(result, arguments...); block != nullptr && is_large(size)) {
+    may_be_large(block).store(true, std::memory_order_relaxed);
+  }
+  return result;
 }
 
 /// `size` is how much more memory the program may use after the call.
@@ -40,8 +59,6 @@ template <class Call, class... Arguments>
   }
   return large_request<Call>(size, arguments...);
 }
-
-bool is_large(size_t size) { return size >= large_from.load(std::memory_order_relaxed); }
 
 size_t if_writable(size_t size, int protection) { return (protection & PROT_WRITE) != 0 ? size : 0; }
 
@@ -111,12 +128,12 @@ VMCOST_INTERPOSE void* realloc(void* block, size_t size) noexcept {
 
 VMCOST_INTERPOSE void free(void* block) noexcept {
   const size_t large = glibc_large_from.load(std::memory_order_relaxed);
-  if (large == 0) [[unlikely]] {
-    free_to_other_allocator(block);
-  } else if (block == nullptr || BlockSize::header(block) < large) [[likely]] {
+  if (large != 0 ? block == nullptr || BlockSize::header(block) < large : !may_be_large(block).load(std::memory_order_relaxed)) [[likely]] {
     Free::call(block);
-  } else {
+  } else if (large != 0) {
     free_large(block);
+  } else {
+    free_to_other_allocator(block);
   }
 }
 
