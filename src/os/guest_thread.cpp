@@ -2,10 +2,12 @@
 
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <cstdint>
 #include <utility>
 
 #include "os/monotonic.hpp"
@@ -31,10 +33,26 @@ void add_main_threads_cpus(pthread_t thread) {
   CpuSets both{};
   if (sched_getaffinity(0, sizeof own, own.data()) == 0 && sched_getaffinity(getpid(), sizeof both, both.data()) == 0) {
     CPU_OR_S(sizeof both, both.data(), both.data(), own.data());
-    if (CPU_EQUAL_S(sizeof both, both.data(), own.data()) == 0) {
+    if (CPU_EQUAL_S(sizeof both, both.data(), own.data()) == 0 && !has_system_call_filter()) {
       pthread_setaffinity_np(thread, sizeof both, both.data());
     }
   }
+}
+
+/// From Linux 6.12 a thread may ask for short time slices. One that wakes on its CPU then waits for a tenth of a
+/// millisecond, and not for several. The C library has no function for it.
+void become_batch_thread() {
+  struct {
+    std::uint32_t size = 48;
+    std::uint32_t policy = SCHED_BATCH;
+    std::uint64_t flags = 0;
+    std::int32_t nice = getpriority(PRIO_PROCESS, 0);
+    std::uint32_t priority = 0;
+    std::uint64_t slice_ns = 100'000;
+    std::uint64_t deadline_ns = 0;
+    std::uint64_t period_ns = 0;
+  } const attributes;
+  syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 /// Lower is better. SCHED_IDLE comes after every nice value.
@@ -54,6 +72,7 @@ bool GuestThread::start(const Plan& plan) noexcept {
   const Uncancellable uncancellable;
   body_ = plan.body;
   argument_ = plan.argument;
+  is_batch_ = plan.is_batch;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   sigset_t signals;
@@ -67,13 +86,9 @@ bool GuestThread::start(const Plan& plan) noexcept {
     return false;
   }
   handle_ = thread;
-  const bool may_schedule = !has_system_call_filter();
-  if (const sched_param parameters{}; may_schedule && plan.is_batch) {
-    pthread_setschedparam(thread, SCHED_BATCH, &parameters);
-  }
   if (!plan.cpus.empty()) {
     move_to(thread, plan.cpus);
-  } else if (may_schedule) {
+  } else {
     add_main_threads_cpus(thread);
   }
   // For another thread than the caller this writes to procfs, and needs no `prctl`.
@@ -97,6 +112,9 @@ void GuestThread::join() noexcept {
 void* GuestThread::run(void* self) {
   auto& thread = *static_cast<GuestThread*>(self);
   thread.id_ = gettid();
+  if (thread.is_batch_ && !has_system_call_filter()) {
+    become_batch_thread();
+  }
   return thread.body_(thread.argument_);
 }
 

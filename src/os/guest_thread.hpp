@@ -56,6 +56,7 @@ class GuestThread {
   std::optional<pthread_t> handle_;
   Body body_ = nullptr;
   void* argument_ = nullptr;
+  bool is_batch_ = false;
   /// Written by the thread, and read after it has been joined.
   pid_t id_ = 0;
 };

@@ -179,7 +179,7 @@ TEST_F(Deferred, ANicedThreadReleasesForItself) {
 TEST(DeferredResource, SurvivesAHardenedUnitAndOneThatRefusesThreads) {
   std::thread([] {}).join();
   for (const std::vector<test::Refusal>& refusals :
-       {std::vector<test::Refusal>{{SYS_sched_setscheduler, test::killed}, {SYS_sched_setaffinity, test::killed}},
+       {std::vector<test::Refusal>{{SYS_sched_setattr, test::killed}, {SYS_sched_setaffinity, test::killed}},
         std::vector<test::Refusal>{{SYS_clone3, EPERM}, {SYS_clone, EPERM}}}) {
     test::with_refusals(refusals, [] {
       MemoryResource memory({.source = Source::mmap, .strategy = Strategy::deferred});

@@ -64,7 +64,7 @@ TEST(GuestThread, NeverPreemptsItsWakerAndIsNotConfinedToAPinnedStartersCpu) {
 
 TEST(GuestThread, SurvivesAFilterThatKillsForSchedulingCallsAndPrctl) {
   test::with_refusals(
-      {{SYS_sched_setscheduler, test::killed}, {SYS_sched_setaffinity, test::killed}, {SYS_prctl, test::killed}},
+      {{SYS_sched_setattr, test::killed}, {SYS_sched_setaffinity, test::killed}, {SYS_prctl, test::killed}},
       [] { on_guest([] { EXPECT_TRUE(has_system_call_filter()); }); });
 }
 

@@ -65,7 +65,7 @@ TEST_F(Preload, WhatAnAllocatorsOptionsKeepIsKept) {
 }
 
 TEST_F(Preload, SurvivesAHardenedUnit) {
-  with_refusals({{SYS_sched_setscheduler, killed}, {SYS_sched_setaffinity, killed}, {SYS_prctl, killed}}, [] {
+  with_refusals({{SYS_sched_setattr, killed}, {SYS_sched_setaffinity, killed}, {SYS_prctl, killed}}, [] {
     // The filter is inherited, so the library stays in force.
     EXPECT_EQ(lifetime("return"), "before main after [0]");
   });
