@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include <fmt/format.h>
@@ -9,6 +10,12 @@
 
 namespace vmcost::inline text {
 namespace {
+
+bool begins_own_path(std::string_view rest) {
+  constexpr std::array systems{"//", "/bin/", "/dev/", "/lib/", "/lib64/", "/proc/", "/sys/", "/usr/"};
+  const auto begins_with = [&](std::string_view start) { return rest.starts_with(start); };
+  return std::ranges::any_of(std::array{"/", "~/", "../"}, begins_with) && std::ranges::none_of(systems, begins_with);
+}
 
 /// A long name may wrap after a slash.
 std::string breakable(std::string_view plain) {
@@ -110,7 +117,7 @@ struct HtmlWriter {
   /// JSON is full of quotation marks, which need no escape between apostrophes.
   static std::string in_apostrophes(std::string_view json) {
     std::string html;
-    for (const char c : json) {
+    for (const char c : without_folders(json)) {
       html += c == '&' || c == '\'' || c == '<' ? html_text({&c, 1}) : std::string(1, c);
     }
     return html;
@@ -119,11 +126,32 @@ struct HtmlWriter {
 
 }  // namespace
 
+std::string without_folders(std::string_view plain) {
+  constexpr std::string_view openers = " \"'=:,(";
+  std::string kept;
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    const bool begins_word = i == 0 || openers.find(plain[i - 1]) != std::string_view::npos;
+    if (begins_word && begins_own_path(plain.substr(i))) {
+      // Within a shell's quotes, a space is part of the path.
+      const std::string_view path = plain.substr(i, plain.find_first_of(is_quoted ? "\"'\\" : " \"'\\:,", i) - i);
+      if (const std::size_t name = path.rfind('/'); name > 0) {
+        kept += '.';
+        i += name;
+      }
+    }
+    // An apostrophe after a letter, as in "thread's", opens nothing.
+    is_quoted = is_quoted ? plain[i] != '\'' && plain[i] != '"' : begins_word && plain[i] == '\'';
+    kept += plain[i];
+  }
+  return kept;
+}
+
 std::string html_text(std::string_view plain) {
   static const std::map<char, std::string_view> entities{
       {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}};
   std::string html;
-  for (const char c : harmless(plain)) {
+  for (const char c : harmless(without_folders(plain))) {
     const auto entity = entities.find(c);
     html += entity == entities.end() ? std::string_view(&c, 1) : entity->second;
   }

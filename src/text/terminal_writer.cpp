@@ -51,7 +51,8 @@ std::string to_terminal(const Document& document, std::size_t width) {
       continue;
     }
     // A blank line parts two blocks, but a heading holds on to what follows it, and a note to what it explains.
-    const bool is_joined = last == nullptr || std::holds_alternative<Heading>(*last) || std::holds_alternative<Note>(block);
+    const bool is_joined =
+        last == nullptr || std::holds_alternative<Heading>(*last) || std::holds_alternative<Note>(block);
     written += (is_joined ? "" : "\n") + lines;
     last = &block;
   }

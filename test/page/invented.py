@@ -64,6 +64,14 @@ def suite(file: Path, label: str, stalls: bool, **context: Any) -> Path:
                  skipped=skipped, **context)
 
 
+def heap(file: Path, label: str, scale: float) -> Path:
+    """The larger `scale` is, the slower the allocator, and the less its heap ages."""
+    phases = {f'phase_{phase}_overhead_ratio': 1 + phase / scale for phase in (1, 2, 3)}
+    rows = rounds('heap/churn/sizes:small/threads:1' + SUFFIX, real_time=10 * scale)
+    rows += rounds('heap/aging/phases:3' + SUFFIX, real_time=50, overhead_ratio=1 + 3 / scale, **phases)
+    return write(file, rows, vmcost_format='1', allocator_label=label, allocator_spec=label)
+
+
 def history(folder: Path) -> Path:
     """Twenty runs of another program. One case gets quicker in the eighth, and another slower in the fifteenth."""
     for day in range(1, 21):

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
 
 import browser
 import invented
@@ -71,11 +70,6 @@ class Reader(unittest.TestCase):
 
     def chosen(self, figure: str, label: str) -> str:
         return str(self.menu(figure, label).get_property('value'))
-
-    def follow(self, words: str, link: str = 'See the plot') -> None:
-        """Follows a link of the first finding that has these words."""
-        path = f'//article[contains(., "{words}")]//a[starts-with(., "{link}")]'
-        self.driver.find_element(By.XPATH, path).send_keys(Keys.ENTER)
 
     def overflow(self, selector: str) -> int:
         return int(self.driver.execute_script('return arguments[0].scrollWidth - arguments[0].clientWidth',

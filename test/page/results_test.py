@@ -1,4 +1,9 @@
 """The page for the results of a run."""
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
 from typing import Any
 
 from selenium.webdriver.common.by import By
@@ -19,17 +24,59 @@ class Results(Reader):
         self.assertGreater(self.driver.execute_script(TRY_EVERY_OPTION), 10)
         self.assertIn('needs 1 TiB', self.find('#not-measured').text)
 
-    def test_a_watched_program_gets_a_timeline_and_its_names_stay_text(self) -> None:
-        name = '</script><img src=x>{{data}}'
+    def test_a_watched_program_gets_a_timeline_and_a_stack_that_stays_open(self) -> None:
+        name = '<script><img src=x>{{data}}'
         self.open(invented.watched(self.folder / 'seen.json', name))
-        self.assertEqual([(mark['x'], mark['y']) for mark in self.marks('stalls-1')], [(1e8, 4e7), (5e8, 3e6)])
-        self.assertIn(f"A stall of 40.0 ms: free of 1.00 GiB on thread '{name}'", self.find('#findings').text)
-        self.find('#stalls-1 summary').send_keys(Keys.ENTER)
-        self.assertEqual(self.find('#stalls-1 ol').text.splitlines(), [name, 'main'])
+        self.assertEqual([(mark['x'], mark['y']) for mark in self.marks('stalls')], [(1e8, 4e7), (5e8, 3e6)])
+        self.find('summary').send_keys(Keys.ENTER)
+        self.find('#theme').send_keys(Keys.ENTER)
+        self.driver.print_page()
+        self.assertEqual(self.find('details ol').text.splitlines(), [name, 'main'])
         self.assertEqual(self.driver.execute_script(TRY_EVERY_OPTION), 3)
         self.assertEqual(self.texts('img'), [])
 
-    def test_the_table_filters_sorts_and_opens_by_keyboard(self) -> None:
+    def test_it_opens_with_the_scorecard_which_fits_a_phone_and_needs_no_colour(self) -> None:
+        scales = {'glibc': 1, 'jemalloc': 2, 'mimalloc': 4, 'tcmalloc': 8}
+        self.open(*(invented.heap(self.folder / f'{name}.json', name, scale) for name, scale in scales.items()),
+                  width=360)
+        self.assertEqual(self.texts('h2')[0], 'Scorecard')
+        self.assertEqual(self.texts('#scorecard th'), list(scales))
+        self.assertEqual(self.texts('#scorecard tbody tr:last-child td'),
+                         ['overhead after aging (phases:3)', '400%', '2.9×', '250%', '1.82×', '175%', '1.27×', '138%',
+                          'best'])
+        self.assertEqual((self.overflow('html'), self.overflow('#scorecard .scroll')), (0, 0))
+        self.assertEqual([(mark['x'], mark['y']) for mark in self.marks('aging')][:3], [(1, 2), (2, 3), (3, 4)])
+
+    def test_the_bytes_hold_no_host_name_and_no_folder(self) -> None:
+        library = '/home/private-ann/lib/libmine.so'
+        files = [invented.suite(self.folder / 'private-a/a.json', 'mine', stalls=True, host_name='private-laptop',
+                                allocator_path=library, allocator_options=f'log={library}.log'),
+                 invented.write(self.folder / 'private-b/b.json', invented.rounds('BM_a', real_time=5),
+                                host_name='private-server', executable='C:\\private work\\bench.exe'),
+                 invented.history(self.folder / 'private-history'),
+                 invented.watched(self.folder / 'seen.json', '/home/private-ann/job'),
+                 invented.comparisons(self.folder / 'ab.json', [
+                     invented.verdict("'/home/ann/private work/job' ~/private/input", 2, 'worse')],
+                     context={'host_name': 'private-laptop'})]
+        self.open(*(os.path.relpath(file) if 'history' in file.name else file for file in files))
+        page = (self.folder / 'report.html').read_text().replace('<wbr>', '')
+        self.assertEqual(re.findall(r'.{0,40}(?:private[-/ ](?!_)|vmcost page ).{0,40}', page), [])
+        self.assertIn('./libmine.so', self.texts('#environment td'))
+
+    def test_a_case_that_was_measured_once_is_not_labelled_with_one_allocator(self) -> None:
+        self.open(invented.suite(self.folder / 'one.json', 'one', stalls=True),
+                  invented.suite(self.folder / 'two.json', 'two', stalls=False, allocator_free_cases_from='one'))
+        self.assertEqual(self.texts('#fence-cost .legend li'), ['▲once for all allocators'])
+        self.find('#filter').send_keys('fence/cost')
+        self.assertEqual(self.texts('tr.case td:nth-child(2)'), ['once for all allocators'] * 3)
+
+    def test_a_number_in_the_filter_matches_no_longer_number(self) -> None:
+        rows = [row for threads in (1, 16, 128) for row in invented.rounds(f'BM/threads:{threads}', real_time=5)]
+        self.open(invented.write(self.folder / 'a.json', rows))
+        self.find('#filter').send_keys('threads:1')
+        self.assertEqual(self.texts('tr.case button'), ['BM/threads:1'])
+
+    def test_the_table_filters_sorts_and_opens_by_keyboard_and_stays_so(self) -> None:
         self.open(*self.suite())
         self.find('#filter').send_keys('FENCE/cost two')
         self.assertEqual(self.texts('#count'), ['3 of 30 rows match'])
@@ -38,24 +85,24 @@ class Results(Reader):
         self.driver.switch_to.active_element.send_keys(Keys.ENTER)
         self.assertIn('method:global', self.texts('tr.case')[0])
         self.find('tr.case button').send_keys(Keys.SPACE)
+        self.find('#theme').send_keys(Keys.ENTER)
+        self.driver.print_page()
         self.assertEqual(self.texts('.detail code'), [
             'vmcost-fence --case=fence/cost/method:global/peers:1/peer_state:running/threads:1 --allocator=two'])
 
-    def test_each_finding_leads_to_its_evidence(self) -> None:
+    def test_every_link_leads_somewhere(self) -> None:
         self.open(*self.suite(), invented.history(self.folder / 'history'), invented.comparisons(self.folder / 'ab'))
-        for link in self.driver.find_elements(By.CSS_SELECTOR, 'a'):
+        links = self.driver.find_elements(By.CSS_SELECTOR, 'a')
+        self.assertGreater(len(links), 8)
+        for link in links:
             self.find(link.get_dom_attribute('href'))
-        self.find('#findings a[href="#cases"]').send_keys(Keys.ENTER)
-        self.assertEqual(['256MiB' in name for name in self.texts('tr.case')], [True] * 4)
 
-    def test_a_finding_turns_its_plot_to_its_own_rows(self) -> None:
+    def test_a_findings_plot_opens_on_its_own_rows(self) -> None:
         self.open(*self.suite())
-        menu = '#trade select'
-        self.assertEqual(self.find(menu).get_property('value'), '256MiB')
-        self.find(menu).send_keys(Keys.HOME)
+        self.assertIn('frees 256 MiB', self.texts('#findings h3')[0])
+        self.assertEqual(self.chosen('trade', 'size'), '256MiB')
+        self.menu('trade', 'size').send_keys(Keys.HOME)
         self.assertEqual(self.driver.switch_to.active_element.get_property('value'), '16MiB')
-        self.find('#findings a[href="#trade"]').send_keys(Keys.ENTER)
-        self.assertEqual(self.find(menu).get_property('value'), '256MiB')
 
     def test_an_axis_at_its_default_is_on_the_curve(self) -> None:
         name = 'pretouch/touch/source:mmap/method:auto/pages:small/size:1GiB/threads:2'
@@ -76,9 +123,9 @@ class Results(Reader):
     def test_machines_stand_side_by_side_and_are_not_compared(self) -> None:
         self.open(invented.suite(self.folder / 'a/glibc.json', 'glibc', stalls=True, host_name='laptop'),
                   invented.suite(self.folder / 'b/glibc.json', 'glibc', stalls=False, host_name='server'))
-        self.assertEqual(self.texts('#environment thead th')[1:], ['glibc (laptop)', 'glibc (server)'])
-        self.assertEqual(self.texts('.setting'), ['On laptop', 'On server'])
-        self.assertNotIn('returns the memory with', self.find('#findings').text)
+        self.assertEqual(self.texts('#environment thead th')[1:], ['glibc (machine 1)', 'glibc (machine 2)'])
+        self.assertEqual(self.texts('h2')[:2], ['Findings on machine 1', 'Findings on machine 2'])
+        self.assertNotIn('machine 2', ' '.join(self.texts('#findings h3')))
 
     def test_another_programs_file_gets_curves_and_commands(self) -> None:
         rows = [row for size in (8, 64, 512) for row in invented.rounds(f'BM_sum<a+b>/{size}', real_time=size)]
@@ -95,36 +142,35 @@ class Results(Reader):
         self.driver.execute_script(TRY_EVERY_OPTION)
         self.assertEqual(self.texts('img'), [])
         self.assertIn(text, self.texts('#environment td'))
-        self.assertIn(f'Under {text}, freeing', self.find('#findings').text)
+        self.assertIn(f'While {text} frees', self.find('#findings').text)
         self.find('#filter').send_keys('<img')
         self.assertIn(text, self.texts('tr.case td'))
 
-    def test_typing_after_a_findings_rows_searches_all_rows(self) -> None:
-        self.open(*self.suite())
-        self.follow('Large frees', 'See the 4 rows')
-        self.assertEqual(self.texts('#count'), ['4 of 30 rows back the finding'])
-        self.find('#filter').send_keys('purge_first two')
-        self.assertEqual(self.texts('#count'), ['3 of 30 rows match'])
-        self.assertEqual(self.find('#filter').get_property('value'), 'purge_first two')
-        self.follow('Large frees', 'See the 4 rows')
-        self.find('#cases .controls button').send_keys(Keys.ENTER)
-        self.assertEqual(self.texts('#count'), ['30 of 30 rows match'])
-
-    def test_a_rows_command_is_copied_by_keyboard(self) -> None:
-        self.open(*self.suite())
+    def test_a_rows_command_is_copied_by_keyboard_and_runs(self) -> None:
+        programs = Path(os.environ['VMCOST']).parent
+        if not (programs / 'vmcost-release').exists():
+            self.skipTest('the benchmark programs were not built')
+        subprocess.run([programs / 'vmcost', 'run', '--allocator', 'glibc:arena_max=2', '--filter', 'retention',
+                        '--set', 'size=1MiB', '--rounds', '1', '--min-time', '1ms', '--out', self.folder / 'run'],
+                       check=True, capture_output=True)
+        self.open(self.folder / 'run')
         self.find('tr.case button').send_keys(Keys.ENTER)
-        command = self.find('.detail code').text
+        name = self.texts('tr.case button')[0]
         for key in (Keys.TAB, Keys.TAB, Keys.ENTER):
             self.driver.switch_to.active_element.send_keys(key)
         self.find('#filter').send_keys(Keys.CONTROL, 'v')
-        self.assertEqual(self.find('#filter').get_property('value'), command)
+        command = self.find('#filter').get_property('value') + ' --benchmark_format=json'
+        again = json.loads(subprocess.run(command, shell=True, check=True, capture_output=True,
+                                          env=os.environ | {'PATH': str(programs)}).stdout)
+        self.assertEqual([row['name'] for row in again['benchmarks']], [name + invented.SUFFIX])
+        self.assertIn('arena_max=2', again['context']['allocator_options'])
 
     def test_stall_and_release_time_are_plotted_against_threads(self) -> None:
         rows = [row for threads in (1, 2, 4) for row in invented.rounds(
             invented.release('direct', 64, threads), real_time=threads * 1e6, stall_max_ns=threads * 1e6)]
         self.open(invented.write(self.folder / 'a.json', rows, vmcost_format='1'))
         self.assertEqual([mark['x'] for mark in self.marks('stall-by-threads')], [1, 2, 4])
-        self.assertEqual(self.texts('#stall-by-threads h4'), ['The bystander stalls', 'The last caller returns'])
+        self.assertEqual(self.texts('#stall-by-threads .panels h4'), ['the other thread waits', 'the last caller returns'])
 
     def test_a_timeline_says_why_an_allocator_has_little_to_show(self) -> None:
         name = invented.release('direct', 256)
@@ -161,21 +207,20 @@ class Results(Reader):
         rows = invented.rounds(name, real_time=9, trials=1000, violations=1)
         failure: dict[str, Any] = {'error_occurred': True, 'error_message': 'killed by SIGSEGV'}
         self.open(invented.write(self.folder / 'a.json', [*rows[:4], rows[4] | failure], vmcost_format='1'))
-        self.assertIn('signal failed to order', self.find('#findings').text)
+        self.assertIn('with signal, which should have prevented that', self.find('#findings').text)
         self.assertIn('1 measurement failed', self.find('.subtitle').text)
         self.assertIn('killed by SIGSEGV', self.find('#not-measured').text)
-        self.follow('Fences')
         self.assertEqual(self.texts('tr.case .flag'), ['failed'])
 
     def test_an_interrupted_run_without_figures_says_so(self) -> None:
         skipped = [{'name': invented.release('direct', 64), 'reason': 'needs 64 MiB'}]
         self.open(invented.write(self.folder / 'a.json', [], vmcost_format='1', incomplete='true', skipped=skipped))
         self.assertIn('interrupted', self.find('.subtitle').text)
-        self.assertIn('There are none', self.find('#findings').text)
+        self.assertIn('There are no findings', self.find('main').text)
 
     def test_a_disturbed_stall_is_flagged_and_not_judged(self) -> None:
         rows = invented.rounds(invented.release('direct', 64), real_time=5e6, stall_max_ns=5e6, idle_stall_max_ns=2e4,
                                disturbed=1)
         self.open(invented.write(self.folder / 'a.json', rows, vmcost_format='1'))
-        self.assertEqual(self.texts('.topic'), ['Disturbance'])
+        self.assertEqual(self.texts('h3'), ['Other work took a CPU from 1 row, on which no finding rests.'])
         self.assertIn('Other work took a CPU', self.find('#trade').text)

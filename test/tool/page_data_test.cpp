@@ -13,7 +13,7 @@ using testing::IsEmpty;
 
 std::vector<std::string> flags_with(const invented::Metric& counter) {
   const std::vector runs{invented::run_of("glibc", {invented::measured("a/b", {{"real_time", {5, 5, 5}}, counter})})};
-  return nlohmann::json::parse(page_data(make_report(runs, {}, "")).json).at("rows").at(0).at("flags");
+  return nlohmann::json::parse(page_data(Report({.runs = runs}))).at("rows").at(0).at("flags");
 }
 
 TEST(PageData, FlagsARowForWhatHappenedInAnyRound) {

@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "support/text.hpp"
+#include "text/writers.hpp"
 #include "tool/results/conditions.hpp"
-#include "tool/text/terminal_text.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -43,7 +43,7 @@ class SideBySide : public testing::Test {
   }
 
   std::string text() const {
-    const std::string shown = side_by_side(question, cases, runs);
+    const std::string shown = to_terminal(side_by_side({.questions = {question}, .cases = cases}, runs));
     for (const std::string& line : support::split(shown, '\n')) {
       EXPECT_LE(display_width(line), page_width) << shown;
     }
@@ -61,14 +61,14 @@ TEST_F(SideBySide, ThreeAllocatorsShareALineWithStallAndMemoryBesideTheTime) {
   use_allocators({"glibc", "jemalloc", "mimalloc"});
   add_releases();
   EXPECT_THAT(text(), ContainsRegex("glibc +jemalloc +mimalloc\n"));
-  EXPECT_THAT(text(), ContainsRegex("\n  size:64MiB  threads:1  .unless stated.\n"));
+  EXPECT_THAT(text(), ContainsRegex("\nsize:64MiB  threads:1  .unless stated.\n"));
   EXPECT_THAT(text(), ContainsRegex("\nwith size:256MiB\n  direct +none( +2.50 ms +1.23 us +100%){3}\n"));
 }
 
-TEST_F(SideBySide, ManyAllocatorsAreStacked) {
+TEST_F(SideBySide, ManyAllocatorsContinueInAFurtherTable) {
   use_allocators({"a", "b", "c", "d", "e"});
   add_releases();
-  EXPECT_THAT(text(), ContainsRegex("lazy +compute +64MiB +a +2.50 ms +1.23 us +100%\n +b +2.50 ms"));
+  EXPECT_THAT(text(), ContainsRegex(" a +b +c\n.* d +e\n.*\n  lazy +compute( +2.50 ms +1.23 us +100%){2}\n"));
 }
 
 TEST_F(SideBySide, AnAxisAtItsDefaultShowsOnlyBesideAnotherValue) {
@@ -80,13 +80,13 @@ TEST_F(SideBySide, AnAxisAtItsDefaultShowsOnlyBesideAnotherValue) {
   EXPECT_THAT(text(), ContainsRegex("slice +time\n  2MiB [^\n]*\n  16MiB "));
 }
 
-TEST_F(SideBySide, CountersArePooledWhereMallocHasNoPart) {
-  use_allocators({"a", "b", "c"});
-  add("strategy:direct", {{"real_time", {1500}}, {"violations", {2, 3}}, {"conclusive", {0, 0}}});
-  cases[0].uses_allocator = false;
-  runs[2].cases[0].status = Status::error;
-  EXPECT_THAT(text(), HasSubstr("all allocators"));
-  EXPECT_THAT(text(), ContainsRegex(" 1.50 us +1.50 us +FAILED +10\n"));
+TEST_F(SideBySide, AMarkIsExplainedOnceForAllQuestions) {
+  use_allocators({"a"});
+  add("strategy:direct", {{"real_time", {5}}, {"oversubscribed", {1}}});
+  const std::string shown = to_terminal(side_by_side({.questions = {question, question}, .cases = cases}, runs));
+  EXPECT_NE(shown.find("release/stall"), shown.rfind("release/stall"));
+  EXPECT_THAT(shown, HasSubstr("more threads than CPUs"));
+  EXPECT_EQ(shown.find("more threads than CPUs"), shown.rfind("more threads than CPUs"));
 }
 
 TEST_F(SideBySide, WhatWasNotMeasuredIsNeverANumber) {
@@ -105,7 +105,7 @@ TEST_F(SideBySide, TotalsAddUpAndDoubtfulRowsAreMarked) {
   EXPECT_THAT(text(), Not(HasSubstr("too few trials")));
   add("strategy:lazy",
       {{"real_time", {5}}, {"violations", {0}}, {"conclusive", {0}}, {"oversubscribed", {1}}, {"sound", {0}}});
-  EXPECT_THAT(text(), ContainsRegex("lazy .* 0  \\*!\\?\n"));
+  EXPECT_THAT(text(), ContainsRegex("lazy +\\*!\\? .* 0\n"));
   EXPECT_THAT(text(), HasSubstr("too few trials"));
 }
 
@@ -114,7 +114,7 @@ TEST_F(SideBySide, ARowIsMarkedIfOneAllocatorReusedBackedMemory) {
   add("strategy:direct", {{"real_time", {5}}, {"prebacked_ratio", {0.01}}});
   EXPECT_THAT(text(), Not(HasSubstr("already backed")));
   runs[1].cases[0].metrics["prebacked_ratio"].values = {1};
-  EXPECT_THAT(text(), ContainsRegex("ns .* \\+\n"));
+  EXPECT_THAT(text(), ContainsRegex("\n +\\+ +5[.0]* ns"));
   EXPECT_THAT(text(), HasSubstr("already backed"));
 }
 
@@ -123,7 +123,7 @@ TEST_F(SideBySide, ARowIsMarkedIfOneAllocatorWasDisturbed) {
   add("strategy:direct", {{"real_time", {5, 5}}, {"disturbed", {0, 0}}});
   EXPECT_THAT(text(), Not(HasSubstr("~")));
   runs[1].cases[0].metrics["disturbed"].values = {1, 1};
-  EXPECT_THAT(text(), ContainsRegex("ns .* ~\n"));
+  EXPECT_THAT(text(), ContainsRegex("\n +~ +5[.0]* ns"));
 }
 
 TEST_F(SideBySide, AQuestionThatWasWhollySkippedHasNoTable) {

@@ -1,9 +1,9 @@
 #include "tool/topics/topics.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "text/writers.hpp"
 #include "tool/invented_runs.hpp"
 #include "tool/results/conditions.hpp"
 #include "vmcost/memory/resource.hpp"
@@ -23,26 +23,34 @@ namespace {
 using invented::about;
 using invented::measured;
 using invented::run_of;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
 
-Finding finding_on(std::string_view topic, const std::vector<Run>& runs) {
+Findings findings_from(const std::vector<Run>& runs) {
   std::vector<NamedRun> named;
   named.reserve(runs.size());
   for (const Run& run : runs) {
     named.push_back({run.label(), &run});
   }
-  const std::vector<Finding> findings = findings_of(named);
-  const auto found = std::ranges::find(findings, topic, &Finding::topic);
-  return found == findings.end() ? Finding() : *found;
+  return findings_of(all_rows(named));
+}
+
+Finding finding_on(std::string_view topic, const std::vector<Run>& runs) {
+  for (const Block& block : findings_from(runs).all) {
+    if (std::get<Finding>(block).topic == topic) {
+      return std::get<Finding>(block);
+    }
+  }
+  return {};
 }
 
 Finding finding_on(std::string_view topic, std::vector<CaseResult> cases) {
   return finding_on(topic, std::vector{run_of("glibc", std::move(cases))});
 }
 
-std::string details(const Finding& finding) { return fmt::to_string(fmt::join(finding.details, "\n")); }
+std::string whole(const Finding& finding) { return to_terminal({finding}, 1000); }
 
 /// Of the last advice, which is the library's where there is a choice.
 std::string code(const Finding& finding) { return finding.advice.empty() ? "" : finding.advice.back().code; }
@@ -61,51 +69,58 @@ CaseResult with_rounds(CaseResult entry, const std::string& metric, std::vector<
   return entry;
 }
 
-TEST(Findings, NameTheAllocatorsThatStallAndTheOneThatDoesNot) {
+/// The same figures for another case.
+CaseResult as(CaseResult entry, std::string_view part, std::string_view replacement) {
+  entry.name.replace(entry.name.find(part), part.size(), replacement);
+  return entry;
+}
+
+constexpr std::string_view by_allocator = "Large frees by allocator";
+
+TEST(Findings, StateTheMediansOfTheAllocatorsAndAdviseNone) {
   const Finding finding = finding_on(
-      "Large frees", {run_of("one", {release("direct", 5e7, 5e7)}), run_of("two", {release("direct", 1e8, 1e6)})});
-  EXPECT_EQ(finding.headline, "Under one, freeing 1 GiB stalls another thread's mmap for 50.0 ms.");
-  EXPECT_THAT(details(finding), HasSubstr("Under one it waits 50.0 ms (48.0 to 52.0 ms), 1,000× its idle control"));
-  EXPECT_THAT(finding.advice.back().text, HasSubstr("two returns the memory with a stall 50× shorter"));
-  EXPECT_THAT(details(finding), HasSubstr("freeing takes 100 ms"));
-  EXPECT_THAT(code(finding), HasSubstr("--allocator one,two"));
-  EXPECT_EQ(finding.evidence.size(), 2);
+      by_allocator, {run_of("one", {release("direct", 5e7, 5e7)}), run_of("near", {release("direct", 5e7, 4e7)}),
+                     run_of("two", {release("direct", 1e8, 1e6)})});
+  EXPECT_EQ(finding.sentence,
+            "Freeing 1 GiB keeps another thread's mmap waiting 50.0 ms under one, and 1.00 ms under two.");
+  EXPECT_THAT(whole(finding), ContainsRegex("under two +1.00 ms +960 us to 1.04 ms +50× less +50.0 us +100 ms +100%"));
+  EXPECT_THAT(finding.advice, IsEmpty());
 }
 
 TEST(Findings, NeverPraiseAnAllocatorThatFreesNothing) {
   CaseResult unknown = release("direct", 4e3, 5e4);
   unknown.metrics.erase("returned_ratio");
-  const Finding finding =
-      finding_on("Large frees", {run_of("one", {release("direct", 5e7, 5e7)}),
-                                 run_of("hoarder", {release("direct", 4e3, 5e4, 0)}), run_of("unknown", {unknown})});
-  EXPECT_THAT(code(finding), Not(HasSubstr("vmcost ab")));
-  EXPECT_THAT(details(finding), HasSubstr("but returns 0% of the memory"));
+  const auto hoarder = run_of("hoarder", {release("direct", 4e3, 5e4, 0)});
+  const auto one = run_of("one", {release("direct", 5e7, 5e7)});
+  const Finding finding = finding_on(by_allocator, {one, hoarder, run_of("unknown", {unknown})});
+  EXPECT_THAT(finding.sentence, testing::EndsWith("50.0 ms under one."));
+  EXPECT_THAT(whole(finding), ContainsRegex("hoarder .* keeps the memory .* 0%\n.*unknown .* not known"));
+  EXPECT_THAT(finding_on(by_allocator, {hoarder, one}).sentence,
+              HasSubstr("under hoarder (which keeps the memory), and"));
 }
 
-TEST(Findings, ClaimNoStallThatIsWithinNoiseOrSeenOnce) {
-  EXPECT_THAT(finding_on("Large frees", {release("direct", 2e5, 2e5, 1, 0.9)}).headline, HasSubstr("cannot tell"));
-  const CaseResult once =
-      with_rounds(with_rounds(release("direct", 5e7, 0), "stall_max_ns", {5e7}), "idle_stall_max_ns", {5e4});
-  EXPECT_THAT(finding_on("Large frees", {once}).headline, HasSubstr("cannot tell"));
-}
-
-TEST(Findings, DoNotCallACureUnclearForSomeWildRounds) {
-  const auto with_cure = [](double wild) {
-    std::vector both{release("direct", 5e6, 5e6),
-                     with_rounds(release("purge_first", 5e6, 0), "stall_max_ns", {4e4, 5e4, 5e4, 1e6, wild})};
-    return details(finding_on("Large frees", std::move(both)));
+TEST(Findings, ClaimNoDifferenceThatIsWithinNoiseOrSeenOnce) {
+  const auto once = [](std::string_view strategy, double stall) {
+    return with_rounds(release(strategy, 5e7, 0), "stall_max_ns", {stall});
   };
-  EXPECT_THAT(with_cure(2e6), HasSubstr("100× shorter (2.4 to 130×)"));
-  EXPECT_THAT(with_cure(6e6), HasSubstr("but the rounds vary too much to give a factor"));
+  for (const auto& cases : {std::vector{release("direct", 5e7, 5e7, 1, 0.9), release("purge_first", 5e7, 2e7, 1, 0.9)},
+                            std::vector{once("direct", 5e7), once("purge_first", 5e4)}}) {
+    const Finding finding = finding_on("Large frees", cases);
+    EXPECT_THAT(finding.sentence, HasSubstr("these rounds do not tell the two apart"));
+    EXPECT_THAT(whole(finding), Not(HasSubstr("×")));
+    EXPECT_THAT(finding.advice, IsEmpty());
+  }
 }
 
 TEST(Findings, WorkFromAFileOfAggregatesAlone) {
-  CaseResult entry = release("direct", 5e7, 5e7);
-  for (auto& [metric, samples] : entry.metrics) {
-    const double middle = samples.typical();
-    samples = {.aggregates = Aggregates{.mean = middle, .median = middle, .stddev = middle / 20, .count = 5}};
+  std::vector cases{release("direct", 5e7, 5e7), release("purge_first", 5e7, 1e6)};
+  for (CaseResult& entry : cases) {
+    for (auto& [metric, samples] : entry.metrics) {
+      const double middle = samples.typical();
+      samples = {.aggregates = Aggregates{.mean = middle, .median = middle, .stddev = middle / 20, .count = 5}};
+    }
   }
-  EXPECT_THAT(finding_on("Large frees", {entry}).headline, HasSubstr("stalls another thread's mmap"));
+  EXPECT_THAT(whole(finding_on("Large frees", cases)), HasSubstr("50× less"));
 }
 
 TEST(Findings, JudgeAStallByWhetherTheBystanderHadItsCpu) {
@@ -116,95 +131,76 @@ TEST(Findings, JudgeAStallByWhetherTheBystanderHadItsCpu) {
     }
     return both;
   };
-  EXPECT_THAT(finding_on("Large frees", cases(0)).headline, HasSubstr("stalls another thread's mmap"));
-  EXPECT_THAT(details(finding_on("Large frees", cases(0))), HasSubstr("shared a CPU"));
-  EXPECT_THAT(finding_on("Disturbance", cases(0)).headline, IsEmpty());
-  EXPECT_THAT(finding_on("Disturbance", cases(1)).headline, HasSubstr("cannot be judged in 2 rows"));
-  for (const char* topic : {"Large frees", "Release strategies", "Overview"}) {
-    EXPECT_THAT(finding_on(topic, cases(1)).headline, IsEmpty());
+  EXPECT_THAT(whole(finding_on("Large frees", cases(0))), HasSubstr("* This row had more threads than CPUs."));
+  EXPECT_THAT(finding_on("Disturbance", cases(0)).sentence, IsEmpty());
+  EXPECT_THAT(finding_on("Disturbance", cases(1)).sentence, HasSubstr("took a CPU from 2 rows"));
+  for (const char* topic : {"Large frees", "Overview"}) {
+    EXPECT_THAT(finding_on(topic, cases(1)).sentence, IsEmpty());
   }
 }
 
 TEST(Findings, RestOnNoFailedCase) {
   CaseResult failed = release("direct", 5e7, 5e7);
   failed.status = Status::error;
-  EXPECT_THAT(finding_on("Large frees", {failed}).headline, IsEmpty());
+  EXPECT_THAT(finding_on("Large frees", {failed}).sentence, IsEmpty());
 }
 
 TEST(Findings, TakeACaseFromTheLatestRunThatHasIt) {
   const Finding finding = finding_on("Large frees", {run_of("one", {release("direct", 1e7, 1e7)}),
                                                      run_of("one", {release("direct", 5e7, 5e7)}), run_of("one", {})});
-  EXPECT_THAT(finding.details, testing::ElementsAre(HasSubstr("waits 50.0 ms")));
+  EXPECT_THAT(finding.sentence, HasSubstr("waits 50.0 ms"));
 }
 
-TEST(Findings, GiveTheCureWithItsPrice) {
-  const Finding finding = finding_on("Release strategies", {release("direct", 5e7, 5e7), release("lazy", 1e6, 5e4, 0),
-                                                            release("purge_first", 8e7, 5e5)});
-  EXPECT_THAT(finding.headline, HasSubstr("falls from 50.0 ms to 500 us with purge_first, and"));
-  EXPECT_THAT(details(finding), HasSubstr("100× shorter"));
-  EXPECT_THAT(details(finding), HasSubstr("1.60× as long"));
-  EXPECT_THAT(details(finding), HasSubstr("100% of the memory stays resident"));
-  EXPECT_EQ(code(finding), COMPILED(vmcost::MemoryResource memory({.strategy = vmcost::Strategy::purge_first});));
+TEST(Findings, AdviseTheCureThatWasMeasuredWithItsPrice) {
+  const CaseResult direct = release("direct", 5e7, 5e7);
+  const Finding purged =
+      finding_on("Large frees", {direct, release("lazy", 1e6, 5e4, 0), release("purge_first", 8e7, 5e5)});
+  EXPECT_THAT(purged.sentence, HasSubstr("waits 50.0 ms with a plain free, and 500 us with purge_first."));
+  EXPECT_THAT(whole(purged), HasSubstr("the caller's wait: 80.0 ms, against 50.0 ms."));
+  EXPECT_THAT(whole(purged), HasSubstr("vmcost exec --allocator glibc:release=purge_first -- COMMAND"));
+  EXPECT_THAT(whole(purged), Not(HasSubstr("deferred")));
+  EXPECT_EQ(code(purged), COMPILED(vmcost::MemoryResource memory({.strategy = vmcost::Strategy::purge_first});));
+
+  const Finding deferred =
+      finding_on("Large frees", {direct, release("purge_first", 5e7, 4e7), release("deferred", 1e4, 5e5)});
+  EXPECT_THAT(whole(deferred), HasSubstr("glibc:release=deferred"));
+  EXPECT_EQ(code(deferred), COMPILED(vmcost::MemoryResource memory({.strategy = vmcost::Strategy::deferred});));
 }
 
-TEST(Findings, RecommendNoStrategyThatDidNotWorkHere) {
-  const Finding finding =
-      finding_on("Release strategies", {release("direct", 5e7, 5e7), release("purge_first", 5e7, 4e7)});
-  EXPECT_THAT(finding.headline, testing::StartsWith("No strategy"));
-  EXPECT_THAT(code(finding), IsEmpty());
-}
-
-std::string first_code(const Finding& finding) { return finding.advice.empty() ? "" : finding.advice.front().code; }
-
-/// The same figures for another case.
-CaseResult as(CaseResult entry, std::string_view part, std::string_view replacement) {
-  entry.name.replace(entry.name.find(part), part.size(), replacement);
-  return entry;
-}
-
-TEST(Findings, OfferThePreloadFirst) {
-  const std::vector cases{release("direct", 5e7, 5e7), release("purge_first", 5e7, 1e5)};
-  for (const char* topic : {"Large frees", "Release strategies"}) {
-    const Finding finding = finding_on(topic, cases);
-    EXPECT_EQ(first_code(finding), "vmcost exec --allocator glibc:release=deferred -- COMMAND");
-    EXPECT_THAT(finding_text(finding), HasSubstr("docs/preload.md"));
-  }
+TEST(Findings, AdviseNothingThatWasNotMeasuredOrDidNotWork) {
+  const CaseResult direct = release("direct", 5e7, 5e7);
+  EXPECT_THAT(finding_on("Large frees", {direct}).advice, IsEmpty());
+  EXPECT_THAT(finding_on("Large frees", {direct, release("purge_first", 5e7, 4e7)}).advice, IsEmpty());
+  EXPECT_THAT(finding_on("Large frees", {direct, release("purge_first", 5e7, 1e5, 0.2)}).advice, IsEmpty());
 }
 
 TEST(Findings, OfferOnlyAPreloadThatWouldTakeEffect) {
+  const std::vector cases{release("direct", 5e7, 5e7), release("purge_first", 5e7, 1e5)};
+  EXPECT_THAT(whole(finding_on("Large frees", {as(cases[0], "1GiB", "8MiB"), as(cases[1], "1GiB", "8MiB")})),
+              HasSubstr(":release_above=8MiB"));
+  EXPECT_THAT(whole(finding_on("Large frees", {run_of("glibc:release=deferred", cases)})),
+              Not(HasSubstr("vmcost exec")));
+}
+
+TEST(Findings, TakeTheAllocatorThatHasTheStallToCure) {
+  const CaseResult cure = release("purge_first", 5e7, 1e5);
+  EXPECT_THAT(finding_on("Large frees", {run_of("gentle", {release("direct", 5e7, 1e5), cure}),
+                                         run_of("harsh", {release("direct", 5e7, 5e7), cure})})
+                  .sentence,
+              testing::StartsWith("While harsh frees"));
+}
+
+TEST(Findings, PreferConcurrentFrees) {
   const CaseResult direct = release("direct", 5e7, 5e7);
-  EXPECT_THAT(first_code(finding_on("Large frees", {as(direct, "1GiB", "8MiB")})), HasSubstr(":release_above=8MiB"));
-  EXPECT_THAT(first_code(finding_on("Large frees", {direct, release("purge_first", 5e7, 4e7)})), IsEmpty());
-  EXPECT_THAT(
-      first_code(finding_on("Large frees", {direct, release("purge_first", 5e7, 1e5), release("deferred", 1e4, 4e7)})),
-      HasSubstr(":release=purge_first"));
-  EXPECT_THAT(first_code(finding_on("Large frees", {run_of("glibc:release=deferred", {direct})})), IsEmpty());
-}
-
-TEST(Findings, OfferThePreloadThoughTheLeadingCaseIsNoisy) {
-  const auto on_two = [](const CaseResult& entry) { return as(entry, "threads:1", "threads:2"); };
-  std::vector cases{on_two(release("direct", 8e6, 5e6)), on_two(release("purge_first", 9e6, 2e6, 1, 0.9))};
-  EXPECT_THAT(first_code(finding_on("Large frees", cases)), IsEmpty());
-  cases.insert(cases.end(), {release("direct", 5e7, 5e7), release("purge_first", 5e7, 1e5)});
-  EXPECT_THAT(first_code(finding_on("Large frees", cases)), HasSubstr("glibc:release=deferred"));
-}
-
-TEST(Findings, LeadWithConcurrentFrees) {
-  const auto on_two = [](const CaseResult& entry) { return as(as(entry, "threads:1", "threads:2"), "1GiB", "32MiB"); };
-  const auto run = run_of("glibc", {release("direct", 5e7, 5e7), on_two(release("direct", 8e6, 4e6)),
-                                    on_two(release("purge_first", 9e6, 1e5))});
-  const std::vector<NamedRun> named{{"glibc", &run}};
-  const Finding first = findings_of(named).front();
-  EXPECT_THAT(first.headline,
-              HasSubstr("freeing 32 MiB on each of 2 threads stalls another thread's mmap for 4.00 ms"));
-  EXPECT_THAT(details(first), HasSubstr("With purge_first it waits 100 us (96.0 to 104 us), 40× shorter"));
+  EXPECT_THAT(finding_on(by_allocator, {direct, as(as(direct, "threads:1", "threads:2"), "1GiB", "32MiB")}).sentence,
+              testing::StartsWith("Freeing 32 MiB on each of 2 threads"));
 }
 
 TEST(Findings, SayWhatThePausesOfAPurgeAreWorth) {
   const Finding finding =
-      finding_on("Release strategies", {release("direct", 5e7, 5e7), release("purge_first", 8e7, 1e6),
-                                        as(release("purge_first", 5e7, 2e7), "threads:1", "threads:1/pace:off")});
-  EXPECT_THAT(details(finding), HasSubstr("With no pauses the stall is 20.0 ms."));
+      finding_on("Large frees", {release("direct", 5e7, 5e7), release("purge_first", 8e7, 1e6),
+                                 as(release("purge_first", 5e7, 2e7), "threads:1", "threads:1/pace:off")});
+  EXPECT_THAT(whole(finding), ContainsRegex("with no pauses in it +20.0 ms"));
 }
 
 CaseResult faulting(std::string_view strategy, double stall, std::optional<double> mapper_wait) {
@@ -216,33 +212,22 @@ CaseResult faulting(std::string_view strategy, double stall, std::optional<doubl
 TEST(Findings, ShowAConvoyBesideItsControlAndItsRemedy) {
   const Finding finding = finding_on(
       "Convoys", {faulting("direct", 6e4, {}), faulting("direct", 4e7, 5e7), faulting("purge_first", 1e6, 1e6)});
-  EXPECT_THAT(finding.headline, HasSubstr("only faults stops for 40.0 ms behind a release of 1 GiB"));
-  EXPECT_THAT(details(finding), HasSubstr("against 60.0 us (57.6 to 62.4 us) with nobody queued"));
-  EXPECT_THAT(details(finding), HasSubstr("With purge_first it waits 1.00 ms"));
-  EXPECT_THAT(first_code(finding), HasSubstr("vmcost exec"));
+  EXPECT_THAT(finding.sentence, HasSubstr("waits 40.0 ms behind a queued mmap, and 60.0 us with none queued."));
+  EXPECT_THAT(whole(finding), ContainsRegex("with purge_first +1.00 ms"));
+  EXPECT_THAT(whole(finding), HasSubstr("glibc:release=purge_first"));
+  EXPECT_THAT(finding_on("Convoys", {faulting("direct", 4e7, {}), faulting("direct", 4e7, 5e7)}).sentence,
+              HasSubstr("do not tell"));
 }
 
-TEST(Findings, DenyAConvoyOnlyIfSomebodyQueued) {
-  EXPECT_THAT(finding_on("Convoys", {faulting("direct", 6e4, 5e7)}).headline, HasSubstr("no convoy here"));
-  EXPECT_THAT(finding_on("Convoys", {faulting("direct", 6e4, 1e5)}).headline, HasSubstr("do not show"));
-  // A thread that stalls without the mapper too is in no convoy.
-  EXPECT_THAT(finding_on("Convoys", {faulting("direct", 4e7, {}), faulting("direct", 4e7, 5e7)}).headline,
-              HasSubstr("do not show"));
-}
-
-TEST(Findings, GiveAFilesStallWithItsFileSystemAndItsCure) {
+TEST(Findings, GiveAFilesStallWithItsCure) {
   const auto file = [](std::string_view strategy, double stall) {
     CaseResult entry = as(release(strategy, 3e7, stall), "source:heap", "source:file");
     entry.metrics.erase("returned_ratio");
     return entry;
   };
-  auto run = run_of("glibc", {file("direct", 3e7), file("purge_first", 2e5)});
-  run.context.set("file_system", "xfs");
-  const Finding finding = finding_on("File mappings", std::vector{run});
-  EXPECT_THAT(finding.headline, HasSubstr("for 30.0 ms, and for 200 us if it is purged first."));
-  EXPECT_THAT(details(finding), HasSubstr("on xfs"));
-  EXPECT_THAT(details(finding), HasSubstr("150× shorter"));
-  EXPECT_THAT(finding_on("File mappings", {file("direct", 6e4)}).headline, HasSubstr("does not clearly delay"));
+  const Finding finding = finding_on("File mappings", {file("direct", 3e7), file("purge_first", 2e5)});
+  EXPECT_THAT(finding.sentence, HasSubstr("30.0 ms with munmap, and 200 us with purge_first."));
+  EXPECT_THAT(whole(finding), HasSubstr("vmcost exec"));
 }
 
 TEST(Findings, NameWhoseForcedPurgeStallsAndWhatEachReturned) {
@@ -253,13 +238,11 @@ TEST(Findings, NameWhoseForcedPurgeStallsAndWhatEachReturned) {
   };
   const Finding finding =
       finding_on("Forced purges", {run_of("one", {purge(5e4, 0.4)}), run_of("two", {purge(2e7, 1)})});
-  EXPECT_EQ(finding.headline,
-            "Under two, a forced purge after freeing 64 MiB stalls another thread's malloc for 20.0 ms.");
-  EXPECT_THAT(details(finding), HasSubstr("Under one the purge takes 20.0 ms and returns 40%"));
-  EXPECT_THAT(finding_on("Forced purges", {purge(5e4, 1)}).headline, HasSubstr("not clearly longer"));
+  EXPECT_THAT(finding.sentence, HasSubstr("another thread's malloc waiting 50.0 us under one, and 20.0 ms under two."));
+  EXPECT_THAT(whole(finding), ContainsRegex("under one .* 20.0 ms +40%\n"));
 }
 
-TEST(Findings, SetTheSlowestFirstWriteBesideItsControl) {
+TEST(Findings, SetFirstWritesBesideTheirControl) {
   const auto writes = [](std::string_view memory, std::string_view pages, double all, double worst) {
     return measured(fmt::format("pretouch/first_use/memory:{}/pages:{}/size:8MiB", memory, pages),
                     {{"real_time", about(all)},
@@ -270,28 +253,26 @@ TEST(Findings, SetTheSlowestFirstWriteBesideItsControl) {
   };
   const Finding finding = finding_on(
       "First use",
-      {writes("fresh", "small", 4e6, 2e4), writes("fresh", "huge", 1e6, 3e5), writes("pretouched", "huge", 6e4, 400)});
-  EXPECT_EQ(finding.headline,
-            "The slowest first write to fresh huge pages takes 300 us, against 400 ns for pretouched ones.");
-  EXPECT_THAT(details(finding), HasSubstr("They cause 4 faults, and take up 8.00 MiB more memory."));
+      {writes("fresh", "small", 4e6, 2e4), writes("fresh", "huge", 1e6, 3e5), writes("pretouched", "small", 6e4, 400)});
+  EXPECT_THAT(finding.sentence, HasSubstr("takes 4.00 ms in fresh memory, and 60.0 us after a pretouch."));
+  EXPECT_THAT(whole(finding), ContainsRegex("in fresh huge pages .* 300 us +8.00 MiB"));
   EXPECT_EQ(code(finding), COMPILED(vmcost::pretouch(bytes);));
 }
 
 TEST(Findings, JudgeReuseOnlyWhereEachThreadHadACpu) {
   const auto cycle = [](std::string_view strategy, std::string_view threads, double time) {
     return measured(
-        fmt::format("release/reuse/source:heap/strategy:{}/free_on:same/siblings:0/size:32MiB{}", strategy, threads),
+        fmt::format("release/reuse/source:mmap/strategy:{}/free_on:same/siblings:0/size:32MiB{}", strategy, threads),
         {{"real_time", about(time)}, {"faults", about(8192, 0)}, {"tlb_shootdowns", about(3, 0)}});
   };
-  const Finding finding = finding_on(
-      "Reuse", {cycle("direct", "", 1e7), cycle("direct", "/threads:2", 2e7), cycle("pool", "/threads:2", 1e5),
-                with_rounds(cycle("direct", "/threads:8", 9e7), "oversubscribed", about(1, 0))});
-  EXPECT_THAT(finding.headline,
-              HasSubstr("20.0 ms on each of 2 threads, against 10.0 ms on one. With a pool it takes 100 us."));
-  EXPECT_THAT(details(finding), HasSubstr("8192 faults and 3 TLB shootdowns"));
-  EXPECT_EQ(code(finding), COMPILED(vmcost::MemoryResource memory({.strategy = vmcost::Strategy::pool});));
-  EXPECT_THAT(finding_on("Reuse", {cycle("direct", "", 1e7), cycle("direct", "/threads:2", 1.02e7)}).headline,
-              HasSubstr("not clearly slower"));
+  const Finding finding =
+      finding_on("Sharing an address space",
+                 {cycle("direct", "", 1e7), cycle("direct", "/threads:2", 2e7), cycle("pool", "/threads:2", 1e5),
+                  with_rounds(cycle("direct", "/threads:8", 9e7), "oversubscribed", about(1, 0))});
+  EXPECT_THAT(finding.sentence, HasSubstr("takes each thread 20.0 ms on 2 threads, and 10.0 ms on 1 thread."));
+  EXPECT_EQ(
+      code(finding),
+      COMPILED(vmcost::MemoryResource memory({.source = vmcost::Source::mmap, .strategy = vmcost::Strategy::pool});));
 }
 
 CaseResult touch(std::string_view method, int threads, double time, double backed = 1) {
@@ -300,44 +281,35 @@ CaseResult touch(std::string_view method, int threads, double time, double backe
       {{"real_time", about(time)}, {"backed_ratio", about(backed, 0)}, {"first_write_ns", about(4e7)}});
 }
 
-TEST(Findings, RecommendOnlyAPretouchThatBacksTheMemory) {
+TEST(Findings, CreditOnlyAPretouchThatBacksFreshMemory) {
   const Finding finding =
-      finding_on("Pretouch", {touch("read", 1, 1e6, 0), touch("store", 1, 3e7), touch("populate_write", 2, 1e7),
-                              touch("auto", 2, 1.02e7), with_rounds(touch("memset", 1, 1e5), "prebacked_ratio", {1})});
-  EXPECT_EQ(code(finding), COMPILED(vmcost::pretouch(bytes, vmcost::Pretouch::automatic, 2);));
-  EXPECT_THAT(details(finding), HasSubstr("Reading is no pretouch: it backs 0%"));
-  EXPECT_THAT(details(finding), HasSubstr("not clearly quicker than populate_write on 2 threads."));
+      finding_on("Pretouch", {touch("read", 1, 1e6, 0), touch("store", 1, 3e7), touch("populate_write", 1, 1e7),
+                              with_rounds(touch("auto", 1, 1e5), "prebacked_ratio", {1})});
+  EXPECT_EQ(finding.sentence,
+            "Backing 64 MiB takes 30.0 ms with a store to each page, and 10.0 ms with populate_write.");
+  EXPECT_THAT(whole(finding), ContainsRegex("with a read of each page .* does not back it +0%"));
 }
 
 TEST(Findings, AgreeWithVerdictsOnWhatWasAlreadyBacked) {
   for (const std::vector<double>& shares : {std::vector{0.0, 0.0, 0.2, 0.0, 0.0}, about(0.2, 0), about(0.01, 0)}) {
     const CaseResult entry = with_rounds(touch("store", 1, 3e7), "prebacked_ratio", shares);
-    EXPECT_EQ(finding_on("Pretouch", {entry}).headline.empty(), shares[2] > 0.05);
+    EXPECT_EQ(finding_on("Pretouch", {entry}).sentence.empty(), shares[2] > 0.05);
     EXPECT_EQ(holds(schema::prebacked, entry), shares[2] > 0.05);
   }
 }
 
-TEST(Findings, RecommendNoPretouchThatIsQuickerButStallsOtherThreads) {
+TEST(Findings, AdviseThePretouchThatSparesOtherThreadsWithItsPrice) {
   const auto watched = [](std::string_view method, double time, double stall) {
     CaseResult entry =
         with_rounds(with_rounds(touch(method, 1, time), "stall_max_ns", about(stall)), "idle_stall_max_ns", about(5e4));
     entry.name += "/bystander:mmap";
     return entry;
   };
-  const Finding finding = finding_on("Pretouch", {touch("auto", 1, 2e7), touch("populate_write", 1, 1e7),
-                                                  watched("auto", 2e7, 1e6), watched("populate_write", 1e7, 9e6)});
-  EXPECT_THAT(finding.headline,
-              HasSubstr("on 1 thread, another thread's mmap waits 1.00 ms, against 9.00 ms with populate_write"));
-  EXPECT_THAT(details(finding), HasSubstr("With populate_write it takes 10.0 ms, 2.0× shorter"));
-  EXPECT_THAT(code(finding), HasSubstr("automatic"));
-}
-
-TEST(Findings, PreferAnotherPretouchWhereAutoIsClearlySlower) {
-  const std::string call = COMPILED(
-      vmcost::Buffer buffer(size, {.source = vmcost::Source::mmap, .pretouch = vmcost::Pretouch::map_populate}););
-  EXPECT_EQ(code(finding_on("Pretouch", {touch("auto", 1, 2e7), touch("map_populate", 1, 1e7)})), call);
-  const CaseResult erratic = with_rounds(touch("map_populate", 1, 0), "real_time", about(1e7, 0.9));
-  EXPECT_EQ(code(finding_on("Pretouch", {touch("auto", 1, 2e7), erratic, touch("store", 1, 1.1e7)})), call);
+  const Finding finding =
+      finding_on("Pretouch beside other threads", {watched("auto", 2e7, 1e6), watched("populate_write", 1e7, 9e6)});
+  EXPECT_THAT(finding.sentence, HasSubstr("waits 9.00 ms with populate_write, and 1.00 ms with auto."));
+  EXPECT_THAT(whole(finding), HasSubstr("its time: 20.0 ms, against 10.0 ms."));
+  EXPECT_EQ(code(finding), COMPILED(vmcost::pretouch(bytes, vmcost::Pretouch::automatic, 1);));
 }
 
 CaseResult race(const std::string& name, const std::string& faults, double count, double conclusive = 1) {
@@ -354,69 +326,58 @@ CaseResult litmus(const std::string& method, double violations, double conclusiv
 TEST(Findings, CallAFenceSoundOnlyOnConclusiveTrials) {
   const Finding finding =
       finding_on("Fences", {litmus("local", 7), litmus("private_expedited", 0), litmus("global", 0, 0)});
-  EXPECT_THAT(details(finding), HasSubstr("local (7 in 5000 trials)"));
-  EXPECT_THAT(details(finding), HasSubstr("no ordering violations with private_expedited, in"));
-  EXPECT_THAT(details(finding), HasSubstr("The trials of global were too few"));
+  EXPECT_THAT(finding.sentence, testing::EndsWith("with local, but in no trial with private_expedited."));
+  EXPECT_THAT(whole(finding), ContainsRegex("local +7 +5000 .*\n +global +0 +5000 +too few trials"));
   EXPECT_EQ(code(finding), COMPILED(vmcost::AsymmetricFence fence;));
-  EXPECT_THAT(code(finding_on("Fences", {litmus("private_expedited", 0, 0)})), HasSubstr("--min-time"));
+  EXPECT_THAT(finding_on("Fences", {litmus("private_expedited", 0, 0)}).advice, IsEmpty());
 }
 
 TEST(Findings, DoNotPassAFenceThatIsKnownToBeUnsound) {
   const Finding finding = finding_on("Fences", {with_rounds(litmus("mprotect", 0), "sound", {0})});
-  EXPECT_EQ(details(finding), "No trial caught mprotect, which is known to be unsound here.");
+  EXPECT_THAT(finding.sentence, HasSubstr("prove nothing"));
+  EXPECT_THAT(whole(finding), HasSubstr("known to be unsound"));
 }
 
-TEST(Findings, OneViolationInOneRunCondemnsAFence) {
-  const Finding finding =
-      finding_on("Fences", {run_of("one", {litmus("mprotect", 0)}), run_of("two", {litmus("mprotect", 1)})});
-  EXPECT_THAT(finding.headline, testing::StartsWith("mprotect failed"));
+TEST(Findings, OneViolationCondemnsAFenceThoughALaterRoundCrashed) {
+  CaseResult crashed = litmus("mprotect", 1);
+  crashed.status = Status::error;
+  const Findings findings =
+      findings_from({run_of("one", {release("direct", 5e7, 5e7), litmus("mprotect", 0)}), run_of("two", {crashed})});
+  EXPECT_THAT(std::get<Finding>(findings.all.front()).sentence,
+              HasSubstr("with mprotect, which should have prevented that"));
+  EXPECT_THAT(to_terminal(findings.brief), ContainsRegex("\n! .* with mprotect"));
 }
 
 TEST(Findings, CountTrialsThatRunsShareOnce) {
   std::vector runs{run_of("one", {litmus("local", 7)}), run_of("two", {litmus("local", 7)})};
-  EXPECT_THAT(details(finding_on("Fences", runs)), HasSubstr("local (14 in 10k trials)"));
+  EXPECT_THAT(whole(finding_on("Fences", runs)), ContainsRegex("local +14 +10k"));
   runs.back().context.set(shared_key, "one");
-  EXPECT_THAT(details(finding_on("Fences", runs)), HasSubstr("local (7 in 5000 trials)"));
-}
-
-TEST(Findings, AViolationCountsThoughALaterRoundCrashed) {
-  CaseResult crashed = litmus("mprotect", 1);
-  crashed.status = Status::error;
-  EXPECT_THAT(finding_on("Fences", {run_of("one", {litmus("mprotect", 0)}), run_of("two", {crashed})}).headline,
-              testing::StartsWith("mprotect failed"));
+  EXPECT_THAT(whole(finding_on("Fences", runs)), ContainsRegex("local +7 +5000"));
 }
 
 TEST(Findings, RoundsThatAreEachTooShortMayConvinceTogether) {
   const auto with_events = [](double each) {
-    return details(finding_on("Fences", {with_rounds(litmus("signal", 0, 0), "control_events", about(each, 0))}));
+    return whole(finding_on("Fences", {with_rounds(litmus("signal", 0, 0), "control_events", about(each, 0))}));
   };
-  EXPECT_THAT(with_events(2), HasSubstr("no ordering violations with signal"));
-  EXPECT_THAT(with_events(0.5), HasSubstr("The trials of signal were too few"));
+  EXPECT_THAT(with_events(2), HasSubstr("passed"));
+  EXPECT_THAT(with_events(0.5), HasSubstr("too few trials"));
 }
 
 TEST(Findings, QuoteNoFenceCostWithoutARunningPeer) {
   const auto cost = [](std::string_view peers, double time) {
-    return measured(fmt::format("fence/cost/method:signal/{}/threads:1", peers), {{"real_time", about(time)}});
+    return measured(fmt::format("fence/cost/method:private_expedited/{}/threads:1", peers),
+                    {{"real_time", about(time)}});
   };
-  const Finding finding =
-      finding_on("Fences", {cost("peers:0/peer_state:running", 111), cost("peers:1/peer_state:sleeping", 222),
-                            cost("peers:1/peer_state:running", 333)});
-  EXPECT_THAT(finding.headline, HasSubstr("not tested"));
-  EXPECT_THAT(details(finding), HasSubstr("signal takes 333 ns"));
-}
-
-TEST(Findings, CallNothingAlikeAfterASingleRound) {
-  const auto cost = [](std::string_view method, double time) {
-    return measured(fmt::format("fence/cost/method:{}/peers:1/peer_state:running", method), {{"real_time", {time}}});
-  };
-  EXPECT_THAT(details(finding_on("Fences", {cost("private_expedited", 2e3), cost("global", 1e7)})),
-              HasSubstr("A single round cannot rank it against global at 10.0 ms."));
+  const Finding finding = finding_on("The cost of a fence",
+                                     {cost("peers:0/peer_state:running", 111), cost("peers:1/peer_state:sleeping", 222),
+                                      cost("peers:1/peer_state:running", 333)});
+  EXPECT_THAT(finding.sentence, HasSubstr("takes 333 ns"));
 }
 
 TEST(Findings, RecommendTheGlobalBarrierIfItIsCheaperAndSafe) {
   const auto cards = [](double conclusive) {
     return finding_on(
-        "Card marking",
+        "The cost of a card mark",
         {race("fence/card_race/barrier:conditional_global", "lost_updates", 0, conclusive),
          measured("fence/card_mark/barrier:conditional_global/batch:1024", {{"real_time", about(2)}}),
          measured("fence/card_mark/barrier:conditional_storeload/batch:1024", {{"real_time", about(20)}})});
@@ -434,29 +395,30 @@ TEST(Findings, ExplainTheFreeze) {
   };
   EXPECT_EQ(code(finding_on("Safepoints", {freeze("managed", 5e7), freeze("native", 1e5)})),
             COMPILED(vmcost::StateScope native(thread, vmcost::ThreadState::native);));
-  EXPECT_THAT(finding_on("Safepoints", {freeze("managed", 5e4)}).headline, IsEmpty());
+  EXPECT_THAT(finding_on("Safepoints", {freeze("managed", 5e4), freeze("native", 5e4)}).advice, IsEmpty());
 }
 
-TEST(Findings, RecommendDeferringOnlyIfTheControlFailed) {
+TEST(Findings, RecommendDeferringOnlyOnConclusiveTrials) {
   const auto suspend = [](double violations) {
-    return finding_on("Suspension", {race("handshake/suspend/critical:ignored/hold:1ms", "violations", violations),
-                                     race("handshake/suspend/critical:deferred/hold:1ms", "violations", 0)});
+    return finding_on("Suspension",
+                      {race("handshake/suspend/critical:ignored/hold:1ms", "violations", violations),
+                       race("handshake/suspend/critical:deferred/hold:1ms", "violations", 0, violations > 0 ? 1 : 0)});
   };
   EXPECT_EQ(code(suspend(9)), COMPILED(vmcost::CriticalRegion region(thread);));
-  EXPECT_THAT(suspend(0).headline, IsEmpty());
+  EXPECT_THAT(suspend(0).advice, IsEmpty());
 }
 
 TEST(Findings, OfOtherBenchmarksSayWhenTheNoiseIsUnknown) {
   const Finding finding =
       finding_on("Overview", {measured("BM_a", {{"real_time", {10}}}), measured("BM_b", {{"real_time", {2e6}}})});
-  EXPECT_THAT(finding.headline, HasSubstr("10.0 ns to 2.00 ms"));
-  EXPECT_THAT(details(finding), HasSubstr("the noise is unknown"));
+  EXPECT_THAT(finding.sentence, HasSubstr("from 10.0 ns for BM_a to 2.00 ms for BM_b"));
+  EXPECT_THAT(whole(finding), HasSubstr("the noise is unknown"));
 }
 
-TEST(Findings, StayTextInATerminal) {
-  const Finding finding = finding_on("Large frees", {run_of("a\x1b[2J\nb", {release("direct", 5e7, 5e7)})});
-  EXPECT_THAT(finding_text(finding), HasSubstr(R"(a\x1b[2J\x0ab)"));
-  EXPECT_THAT(finding_text(finding), Not(HasSubstr("\x1b")));
+TEST(Findings, AUsersLabelStaysTextAndFillsNoSlot) {
+  const std::string text =
+      whole(finding_on("Large frees", {run_of("a\x1b[2J\n{size}", {release("direct", 5e7, 5e7)})}));
+  EXPECT_THAT(text, HasSubstr(R"(a\x1b[2J\x0a{size})"));
 }
 
 }  // namespace

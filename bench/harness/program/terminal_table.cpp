@@ -38,7 +38,8 @@ std::string TerminalTable::add(const Row& row) {
   const bool continues = waiting_.empty() || waiting_.back().chosen == chosen ||
                          (&waiting_.back().chosen->question() == &chosen->question() && waiting_.size() < most_rows);
   std::string finished = continues ? "" : take_table();
-  waiting_.push_back({chosen, row.figures, row.is_relative, row.statistic.empty() ? marks_of(row) : std::string(row.statistic)});
+  waiting_.push_back(
+      {chosen, row.figures, row.is_relative, row.statistic.empty() ? marks_of(row) : std::string(row.statistic)});
   return finished;
 }
 

@@ -1,17 +1,23 @@
 #include <algorithm>
+#include <functional>
 #include <iostream>
+#include <system_error>
 
 #include <fmt/format.h>
 
+#include "os/huge_pages.hpp"
+#include "os/mmap_lock.hpp"
 #include "support/units.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
 #include "tool/runner/distortions.hpp"
-#include "tool/runner/mechanisms.hpp"
-#include "tool/runner/remedies.hpp"
 #include "tool/subjects/suite.hpp"
 #include "tool/text/table.hpp"
 #include "tool/views/run_summary.hpp"
+#include "vmcost/memory/pretouch.hpp"
+#include "vmcost/os/advice.hpp"
+#include "vmcost/os/affinity.hpp"
+#include "vmcost/sync/fence.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -54,13 +60,55 @@ std::string loaded_text(const Context& context) {
   return text;
 }
 
+std::string outcome_of(const std::function<void()>& attempt, const std::string& success = "yes") {
+  try {
+    attempt();
+    return success;
+  } catch (const std::system_error& error) {
+    return fmt::format("no: {}", error.what());
+  }
+}
+
+/// Tries each kernel facility that the suite measures, in this process.
 Facts mechanism_rows() {
-  Facts rows;
-  for (const Mechanism& mechanism : try_mechanisms()) {
-    const std::string works = mechanism.caveat ? "runs, but is unsound: " + *mechanism.caveat : "yes";
-    rows.push_back({mechanism.name, mechanism.refusal ? "no: " + *mechanism.refusal : works});
+  const auto advice = [](Advice tried) { return outcome_of([tried] { require(tried); }); };
+  const auto no_huge_pages = detail::why_no_huge_pages();
+  Facts rows{
+      {"pinning threads", outcome_of([] { pin_this_thread(allowed_cpus()); })},
+      {"pages:huge", no_huge_pages ? "no: " + *no_huge_pages : "yes"},
+      {"MADV_DONTNEED", advice(Advice::dont_need)},
+      {"MADV_FREE", advice(Advice::free)},
+      {"MADV_POPULATE_READ", advice(Advice::populate_read)},
+      {"MADV_POPULATE_WRITE", advice(Advice::populate_write)},
+  };
+  for (const Named<FenceMethod>& method : names(FenceMethod{})) {
+    if (method.value != FenceMethod::local) {
+      const auto caveat = why_unsound(method.value);
+      const std::string works = caveat ? fmt::format("runs, but is unsound: {}", *caveat) : "yes";
+      rows.push_back({"fence " + std::string(method.name), outcome_of([&] { Fence(method.value).issue(); }, works)});
+    }
   }
   return rows;
+}
+
+/// What each remedy can do on the kernel at hand. It tries the kernel's lock.
+Facts remedy_rows() {
+  const detail::PurgeLock lock = detail::try_purge_lock();
+  const char* const evidence = lock.tried ? "A trial shows" : "No trial was possible, but the kernel's version says";
+  const char* const purge =
+      lock.taken ? "takes the mmap lock here. It therefore pauses between short turns, so that a waiting thread gets "
+                   "in. That shortens the stall, and the release takes longer than a direct one."
+                 : "does not take the mmap lock here, so it stalls no other thread and needs no pauses. It pauses only "
+                   "where a block spans several mappings.";
+  const char* const pretouch =
+      resolve(Pretouch::automatic) == Pretouch::populate_write
+          ? "It uses MADV_POPULATE_WRITE, which takes the mmap lock on every kernel, and so works in short turns."
+          : "MADV_POPULATE_WRITE is not available, so it takes a page fault for each page, in short turns.";
+  return {
+      {"purge_first", fmt::format("{} that a purge {}", evidence, purge)},
+      {"deferred", "It makes the same purge on a thread of its own, so the thread that frees does not wait either."},
+      {"default pretouch", pretouch},
+  };
 }
 
 Facts distortion_rows(const Context& context) {
@@ -96,7 +144,7 @@ class DoctorCommand : public Command {
     print_section("Machine", machine_rows(catalog.context));
     print_section("\nAllocators", allocator_rows(programs));
     print_section("\nMechanisms", mechanism_rows());
-    print_section("\nWhat the remedies can do on this kernel", describe_remedies());
+    print_section("\nWhat the remedies can do on this kernel", remedy_rows());
     print_section("\nWhat will distort results", distortion_rows(catalog.context));
     const auto skipped =
         std::ranges::count_if(catalog.cases, [](const auto& info) { return info.skipped.has_value(); });

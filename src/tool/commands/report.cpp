@@ -2,9 +2,10 @@
 #include <iostream>
 
 #include "support/output_file.hpp"
+#include "text/writers.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/comparison/file.hpp"
-#include "tool/report/publish.hpp"
+#include "tool/report/page.hpp"
 #include "tool/results/crowding.hpp"
 #include "tool/results/folder.hpp"
 #include "tool/text/terminal_text.hpp"
@@ -52,7 +53,8 @@ class ReportCommand : public Command {
     return {.name = "report",
             .summary = "Write one HTML page with findings, plots and every case",
             .details =
-                "The page needs no network and no other file. It opens with the findings, which are printed "
+                "The page needs no network and no other file. It opens with the scorecard and the findings, which are "
+                "printed "
                 "too.\n\n"
                 "Allocators and machines stand side by side. Of many runs under one allocator on one machine, "
                 "the latest is shown, and all are plotted over time with their change points.",
@@ -89,9 +91,11 @@ class ReportCommand : public Command {
         std::cerr << paragraph(harmless(note));
       }
     }
-    const Report report =
-        make_report(inputs.runs, std::move(inputs.comparisons), title_, std::move(inputs.watches), arrangement_);
-    std::cout << findings_text(report);
+    const Report report(
+        {std::move(inputs.runs), std::move(inputs.comparisons), std::move(inputs.watches), title_, arrangement_});
+    Document shown = in_sequence(report.sections);
+    append(shown, in_sequence(report.scorecards));
+    std::cout << to_terminal(shown) << (shown.empty() ? "" : "\n");
     publish(report, page_, std::cout);
     return support::ExitCode::done;
   }

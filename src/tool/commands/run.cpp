@@ -10,7 +10,7 @@
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
 #include "tool/comparison/ranking.hpp"
-#include "tool/report/publish.hpp"
+#include "tool/report/page.hpp"
 #include "tool/runner/plan.hpp"
 #include "tool/runner/result_folder.hpp"
 #include "tool/subjects/suite.hpp"
@@ -18,7 +18,6 @@
 #include "tool/text/progress.hpp"
 #include "tool/text/terminal_text.hpp"
 #include "tool/text/wording.hpp"
-#include "tool/views/comparison_view.hpp"
 #include "tool/views/run_summary.hpp"
 
 namespace vmcost::tool {
@@ -111,21 +110,27 @@ void print_files(const std::vector<Run>& runs, const ResultFolder& folder) {
   }
 }
 
+std::vector<ComparisonFile> sweep_of(const std::vector<Run>& runs) {
+  const ComparisonSet ranked{.command = "run", .rankings = rank_runs(runs)};
+  return std::vector<ComparisonFile>(ranked.rankings.empty() ? 0 : 1, {"The sweep", ranked});
+}
+
 void present(const Plan& plan, const std::vector<Run>& runs, const ResultFolder& folder, bool all_tables) {
-  ComparisonSet ranked{.command = "run", .rankings = plan.settings.is_sweep ? rank_runs(runs) : std::vector<Ranking>()};
-  std::erase_if(ranked.rankings, [](const Ranking& ranking) { return ranking.metric != real_time; });
-  const Report report =
-      make_report(runs, std::vector<ComparisonFile>(ranked.rankings.empty() ? 0 : 1, {"the sweep", ranked}), "");
-  if (all_tables || !has_many_questions(plan) || report.groups.empty()) {
-    std::cout << run_summary(plan, runs) << '\n' << findings_text(report);
+  constexpr std::size_t most_tables = 4;
+  const Report report(
+      {.runs = runs, .comparisons = plan.settings.is_sweep ? sweep_of(runs) : std::vector<ComparisonFile>()});
+  Document shown;
+  if (all_tables || plan.catalog().questions.size() <= most_tables || report.brief.empty()) {
+    shown = run_tables(plan, runs);
+    append(shown, in_sequence(report.sections));
   } else {
-    std::cout << short_summary(plan, runs, report.groups.back().findings);
+    shown = short_summary(plan, runs, report.brief);
   }
-  std::cout << to_terminal(describe(ranked.rankings));
-  if (plan.settings.is_sweep && ranked.rankings.empty()) {
-    std::cout
-        << "The sweep is not ranked: that takes a case that calls malloc, and three undisturbed rounds of it.\n\n";
+  append(shown, in_sequence(report.scorecards));
+  if (runs.size() > 1 && report.scorecards.empty()) {
+    shown.emplace_back(Paragraph{"There is no scorecard: that takes three undisturbed rounds of a headline case."});
   }
+  std::cout << to_terminal(shown) << '\n';
   print_files(runs, folder);
   // A run that measured nothing leaves an earlier run's page alone.
   if (count_cases(runs, Status::measured) > 0) {
@@ -141,7 +146,8 @@ class RunCommand : public Command {
             .details =
                 "Runs each selected case under each allocator, in a fresh process for every round. It prints the "
                 "findings, and a table for each question with the allocators side by side. A run of many questions "
-                "prints only the headline table. It writes DIR/LABEL.json for each allocator, in Google Benchmark's "
+                "prints only its main findings. A run of several allocators ends in their scorecard. It writes "
+                "DIR/LABEL.json for each allocator, in Google Benchmark's "
                 "format with the rounds as repetitions, and DIR/report.html with the findings, plots and cases.\n\n"
                 "A case that crashes or hangs is reported, and the others go on. Ctrl-C keeps what was finished.",
             .examples = {

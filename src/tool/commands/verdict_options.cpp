@@ -10,6 +10,7 @@
 #include "text/writers.hpp"
 #include "tool/comparison/file.hpp"
 #include "tool/comparison/gate.hpp"
+#include "tool/topics/scorecard.hpp"
 #include "tool/views/comparison_view.hpp"
 
 namespace vmcost::tool {
@@ -49,7 +50,8 @@ std::vector<Option> VerdictOptions::options() {
        fmt::format("That no verdict of a change is false. Default: {:g}%.", criteria_.confidence * 100),
        [this](const std::string& text) { criteria_.confidence = parse_confidence(text); }},
       {"--fail-on-regression", "",
-       "Exit with 1 if anything is worse, and with 3 if something looks worse and may be noise, if a case is missing or "
+       "Exit with 1 if anything is worse, and with 3 if something looks worse and may be noise, if a case is missing "
+       "or "
        "failed, or if too little is steady enough to guard.",
        enable(gate_)},
       {"--format", "table|markdown", "For a terminal (the default), or for a pull request.",
@@ -66,7 +68,12 @@ void VerdictOptions::check_output(const std::vector<std::filesystem::path>& inpu
 }
 
 support::ExitCode VerdictOptions::deliver(const ComparisonSet& set) const {
-  std::cout << (markdown_ ? to_markdown(describe(set, false)) : to_terminal(describe(set))) << std::flush;
+  Document document = describe(set, !markdown_);
+  if (const Document costs = scorecard(set.rankings); !costs.empty()) {
+    document.emplace_back(Heading{"Scorecard"});
+    append(document, costs);
+  }
+  std::cout << (markdown_ ? to_markdown(document) : to_terminal(document)) << std::flush;
   if (json_) {
     support::replace_file(*json_, to_json(set));
   }

@@ -7,77 +7,26 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "support/text.hpp"
-#include "tool/findings/factor.hpp"
+#include "support/output_file.hpp"
+#include "text/wording.hpp"
+#include "text/writers.hpp"
 #include "tool/report/assets.hpp"
 #include "tool/report/page_data.hpp"
-#include "tool/text/terminal_text.hpp"
-#include "tool/text/wording.hpp"
+#include "tool/tracking/track.hpp"
 
 namespace vmcost::tool {
 namespace {
 
-std::string escaped(std::string_view text) {
-  static const std::map<char, std::string_view> entities{
-      {'&', "&amp;"}, {'<', "&lt;"}, {'>', "&gt;"}, {'"', "&quot;"}, {'\'', "&#39;"}};
+std::string sections_html(const Report& report) {
   std::string html;
-  for (const char c : harmless(text)) {
-    const auto entity = entities.find(c);
-    html += entity == entities.end() ? std::string_view(&c, 1) : entity->second;
-  }
-  return html;
-}
-
-/// Lets the cases' long names wrap after a slash.
-std::string breakable(std::string_view html) { return fmt::to_string(fmt::join(support::split(html, '/'), "/<wbr>")); }
-
-std::string evidence_html(const Finding& finding, const PageData& data) {
-  std::vector<std::size_t> cited;
-  std::set<Evidence> rows;
-  for (const Evidence& item : finding.evidence) {
-    cited.push_back(data.index_of.at(item));
-    if (std::holds_alternative<const CaseResult*>(item)) {
-      rows.insert(item);
+  for (const std::vector<Section>* sections : {&report.scorecards, &report.sections}) {
+    for (const auto& [id, title, body] : *sections) {
+      html += fmt::format("<section id=\"{}\">\n<h2>{}</h2>\n<div>\n{}</div>\n</section>\n", id, html_text(title),
+                          to_html(body));
     }
   }
-  std::string html = fmt::format(R"(<p class="evidence" data-cites="{}"><a href="#{}">See the plot</a>)",
-                                 fmt::join(cited, " "), finding.figure);
-  if (!rows.empty()) {
-    html += fmt::format(R"( <a href="#cases">See the {}</a>)", rows.size() == 1 ? "row" : counted(rows.size(), "row"));
-  }
-  return html + "</p>\n";
-}
-
-std::string finding_html(const Finding& finding, const PageData& data) {
-  std::string html = fmt::format("<article class=\"card\">\n<p class=\"topic\">{}</p>\n<h3>{}</h3>\n<ul>\n",
-                                 escaped(finding.topic), escaped(finding.headline));
-  for (const std::string& detail : finding.details) {
-    html += fmt::format("<li>{}</li>\n", breakable(escaped(detail)));
-  }
-  html += "</ul>\n";
-  for (const auto& [text, code] : finding.advice) {
-    html +=
-        fmt::format("<div class=\"advice\"><p>{}</p><pre><code>{}</code></pre></div>\n", escaped(text), escaped(code));
-  }
-  return html + evidence_html(finding, data) + "</article>\n";
-}
-
-std::string findings_html(const Report& report, const PageData& data) {
-  if (report.groups.empty()) {
-    return "<p>There are none, because no case has a figure to rest one on.</p>";
-  }
-  std::string html;
-  for (const FindingGroup& group : report.groups) {
-    if (!group.heading.empty()) {
-      html += fmt::format("<h3 class=\"setting\">On {}</h3>\n", escaped(group.heading));
-    }
-    html += "<div class=\"findings\">\n";
-    for (const Finding& finding : group.findings) {
-      html += finding_html(finding, data);
-    }
-    html += "</div>\n";
-  }
-  return report.runs.empty() ? html : html + fmt::format(R"(<p class="note">{}</p>)", escaped(uncertainty_note()));
+  return html.empty() ? to_html({Paragraph{"There are no findings, because no case has a figure to rest one on."}})
+                      : html;
 }
 
 /// The facts on which all the runs agree, and what is missing from them.
@@ -85,7 +34,7 @@ std::string subtitle(const Report& report) {
   std::vector<std::string> parts;
   const auto add_if_shared = [&](std::string_view prefix, const auto& fact_of) {
     std::set<std::string> facts;
-    for (const NamedRun& named : report.runs) {
+    for (const NamedRun& named : report.shown) {
       facts.insert(fact_of(named.run->context));
     }
     if (facts.size() == 1 && !facts.begin()->empty()) {
@@ -101,13 +50,13 @@ std::string subtitle(const Report& report) {
   });
 
   std::size_t failed = 0;
-  for (const NamedRun& named : report.runs) {
+  for (const NamedRun& named : report.shown) {
     failed += static_cast<std::size_t>(std::ranges::count(named.run->cases, Status::error, &CaseResult::status));
   }
   if (failed > 0) {
     parts.push_back(counted(failed, "measurement") + " failed");
   }
-  if (std::ranges::any_of(report.runs,
+  if (std::ranges::any_of(report.shown,
                           [](const NamedRun& named) { return named.run->context.find("incomplete").has_value(); })) {
     parts.emplace_back("interrupted before its end");
   }
@@ -127,17 +76,30 @@ std::string fill(std::string_view text, const std::map<std::string_view, std::st
 
 }  // namespace
 
-std::string to_html(const Report& report) {
-  const PageData data = page_data(report);
-  return fill(assets::page, {{"title", escaped(report.title)},
-                             {"subtitle", escaped(subtitle(report))},
-                             {"guess", escaped(report.guess)},
-                             {"findings", findings_html(report, data)},
-                             {"version", VMCOST_VERSION},
-                             {"data", data.json},
-                             {"style", assets::style},
-                             {"library", assets::library},
-                             {"script", assets::script}});
+Document in_sequence(std::span<const Section> sections) {
+  Document document;
+  for (const Section& section : sections) {
+    document.emplace_back(Heading{section.title});
+    append(document, section.body);
+  }
+  return document;
+}
+
+void publish(const Report& report, const std::filesystem::path& page, std::ostream& out) {
+  support::replace_file(page, fill(assets::page, {{"title", html_text(report.title)},
+                                                  {"subtitle", html_text(subtitle(report))},
+                                                  {"guess", html_text(report.guess)},
+                                                  {"sections", sections_html(report)},
+                                                  {"version", VMCOST_VERSION},
+                                                  {"data", page_data(report)},
+                                                  {"style", assets::style},
+                                                  {"library", assets::library},
+                                                  {"script", assets::script}}));
+  Document notes{Note{report.guess}};
+  for (const auto& [host, alias] : report.aliases) {
+    notes.emplace_back(Note{report.aliases.size() > 1 ? fmt::format("The report calls {} '{}'.", host, alias) : ""});
+  }
+  out << to_terminal(notes) << "Report: " << harmless(page.string()) << '\n';
 }
 
 }  // namespace vmcost::tool

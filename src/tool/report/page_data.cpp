@@ -7,11 +7,10 @@
 #include <nlohmann/json.hpp>
 
 #include "schema/json.hpp"
-#include "support/units.hpp"
-#include "tool/report/reproduce.hpp"
+#include "support/process.hpp"
+#include "text/writers.hpp"
 #include "tool/results/conditions.hpp"
 #include "tool/results/estimate.hpp"
-#include "tool/text/terminal_text.hpp"
 #include "tool/topics/topics.hpp"
 
 namespace vmcost::tool {
@@ -22,6 +21,37 @@ using nlohmann::json;
 /// The page's flags beyond the schema's conditions.
 constexpr schema::Condition failed{"failed", "", "A round of this case failed. The figures are those of the others."};
 constexpr schema::Condition keeping{"keeps the memory", "", "Less than half of the memory went back to the kernel."};
+
+/// A POSIX extended expression, as Google Benchmark's filter is, that matches only `name`.
+std::string exact_filter(std::string_view name) {
+  std::string filter = "^";
+  for (const char c : name) {
+    if (std::string_view(R"(.[\()*+?{|^$)").find(c) != std::string_view::npos) {
+      filter += '\\';
+    }
+    filter += c;
+  }
+  return filter + '$';
+}
+
+/// The shell command that measures this case of this run again.
+std::string reproduce_command(const Run& run, const CaseResult& entry) {
+  if (!run.from_vmcost()) {
+    return support::shell_line(
+        {run.context.find("executable").value_or("PROGRAM"), "--benchmark_filter=" + exact_filter(entry.name)});
+  }
+  std::vector<std::string> words{"vmcost-" + entry.name.substr(0, entry.name.find('/')),
+                                 "--case=" + std::string(schema::short_name(entry.name))};
+  if (const auto spec = run.context.find("allocator_spec")) {
+    words.push_back("--allocator=" + *spec);
+  } else if (const auto allocator = run.context.find("allocator")) {
+    words.push_back("--allocator=" + *allocator);
+  }
+  if (const auto min_time = run.context.find("min_time")) {
+    words.push_back("--benchmark_min_time=" + *min_time);
+  }
+  return support::shell_line(words);
+}
 
 json pair_of(std::string_view name, json value) { return json::array({harmless(name), std::move(value)}); }
 
@@ -36,17 +66,9 @@ json measure_json(const Row& row, std::string_view metric) {
 
 json axis_json(const std::string& text) {
   json axis{{"text", harmless(text)}};
-  if (text.find_first_of("0123456789") != 0) {
-    return axis;
-  }
-  try {
-    if (text.ends_with('s')) {
-      axis.update({{"number", support::parse_duration(text).count()}, {"unit", "ns"}});
-    } else {
-      axis.update({{"number", support::parse_size(text)}, {"unit", text.ends_with('B') ? "bytes" : "count"}});
-    }
-  } catch (const support::InputError&) {
-    return axis;
+  if (const auto number = magnitude(text)) {
+    const char* amount = text.ends_with('B') ? "bytes" : "count";
+    axis.update({{"number", *number}, {"unit", text.ends_with('s') ? "ns" : amount}});
   }
   return axis;
 }
@@ -80,7 +102,7 @@ json flags_json(const Row& row) {
 /// Each question, with an axis that the name of one of its cases spells out.
 using NamedAxes = std::set<std::pair<std::string_view, std::string_view>>;
 
-json row_json(const Row& row, std::ptrdiff_t run, const NamedAxes& named) {
+json row_json(const Row& row, std::size_t run, const NamedAxes& named) {
   json axes = json::array();
   for (const auto& [axis, value] : row.name.all_axes()) {
     if (named.contains({row.name.question, axis})) {
@@ -103,31 +125,8 @@ json row_json(const Row& row, std::ptrdiff_t run, const NamedAxes& named) {
   return object;
 }
 
-json topic_json(const Topic& topic, const Rows& rows, const PageData& data) {
-  json plots = json::array();
-  for (const Plot& plot : topic.plots) {
-    json picked = json::array();
-    for (const Row& row : plot.pick(rows)) {
-      picked.push_back(data.index_of.at(row.entry));
-    }
-    json panels = json::array();
-    for (const auto& [title, metric, first_part] : plot.panels) {
-      panels.push_back({{"title", title}, {"metric", metric}, {"first_part", first_part}});
-    }
-    plots.push_back({{"kind", plot.kind},
-                     {"id", plot.id},
-                     {"title", plot.title},
-                     {"caption", plot.caption},
-                     {"rows", std::move(picked)},
-                     {"axes", plot.axes},
-                     {"baseline", pair_of(plot.baseline.axis, plot.baseline.value)},
-                     {"panels", std::move(panels)}});
-  }
-  return {{"name", topic.name}, {"plots", std::move(plots)}};
-}
-
 json run_json(const NamedRun& named) {
-  json environment = json::array({pair_of("file", harmless(named.run->file.string()))});
+  json environment = json::array({pair_of("file", harmless(named.run->file.filename().string()))});
   for (const auto& [key, value] : named.run->context.values) {
     environment.push_back(pair_of(key, harmless(value.text)));
   }
@@ -148,7 +147,7 @@ void add_absences(json& absences, const Run& run, std::size_t run_index) {
 /// Without a `<`, no text can end the script element or begin a comment in it.
 std::string script_safe(const json& document) {
   std::string text;
-  for (const char c : document.dump()) {
+  for (const char c : without_folders(document.dump())) {
     if (c == '<') {
       text += "\\u003c";
     } else {
@@ -160,58 +159,46 @@ std::string script_safe(const json& document) {
 
 }  // namespace
 
-PageData page_data(const Report& report) {
-  PageData data;
-  const auto number = [&](Evidence item) { data.index_of.emplace(item, data.index_of.size()); };
+std::string page_data(const Report& report) {
   json document{{"flags", {failed, keeping}}};
   for (const schema::Condition* condition : schema::conditions) {
     document["flags"].push_back(*condition);
   }
-  for (const char* list : {"runs", "meanings", "topics", "rows", "absences", "comparisons", "tracks"}) {
+  for (const char* list : {"runs", "meanings", "rows", "absences"}) {
     document[list] = json::array();
   }
-  for (const NamedRun& named : report.runs) {
-    add_absences(document["absences"], *named.run, document["runs"].size());
-    document["runs"].push_back(run_json(named));
+  json& runs = document["runs"];
+  for (const NamedRun& named : report.shown) {
+    add_absences(document["absences"], *named.run, runs.size());
+    runs.push_back(run_json(named));
   }
 
-  const Rows rows = all_rows(report.runs);
   NamedAxes named;
   std::map<std::string_view, schema::Counter> meanings;
-  for (const Row& row : rows) {
+  // What was measured once for all allocators belongs to none of them, and gets a run of its own on each machine.
+  std::map<std::string, std::size_t> shared_runs;
+  for (const Row& row : report.rows) {
     for (const schema::AxisValue& given : row.name.axes) {
       named.emplace(row.name.question, given.axis);
     }
     for (const auto& [metric, samples] : row.entry->metrics) {
       meanings.try_emplace(metric, row.entry->meaning(metric));
     }
-  }
-  for (const Row& row : rows) {
-    number(row.entry);
-    document["rows"].push_back(row_json(row, row.source - report.runs.data(), named));
-  }
-  for (const Topic& topic : topics()) {
-    document["topics"].push_back(topic_json(topic, rows, data));
-  }
-  for (const ComparisonFile& comparison : report.comparisons) {
-    document["comparisons"].push_back(comparison_json(comparison, number));
-    for (const Ranking& ranking : comparison.set.rankings) {
-      for (const auto& [metric, figure] : ranking.standings.front().figures) {
-        meanings.try_emplace(metric, schema::meaning_of(metric));
-      }
+    if (const std::string& machine = row.source->machine;
+        row.is_shared && shared_runs.try_emplace(machine, runs.size()).second) {
+      const bool is_alone = std::ranges::count(report.shown, machine, &NamedRun::machine) == std::ssize(report.shown);
+      runs.push_back({{"name", harmless("once for all allocators" + (is_alone ? "" : " on " + machine))},
+                      {"environment", json::array()}});
     }
   }
-  for (const History& history : report.trend.histories) {
-    document["tracks"].push_back(history_json(history, number));
-    for (const Series& series : history.series) {
-      meanings.try_emplace(series.metric, series.meaning());
-    }
+  for (const Row& row : report.rows) {
+    const auto own_run = static_cast<std::size_t>(row.source - report.shown.data());
+    document["rows"].push_back(row_json(row, row.is_shared ? shared_runs.at(row.source->machine) : own_run, named));
   }
   for (const auto& [metric, meaning] : meanings) {
     document["meanings"].push_back(pair_of(metric, meaning));
   }
-  data.json = script_safe(document);
-  return data;
+  return script_safe(document);
 }
 
 }  // namespace vmcost::tool

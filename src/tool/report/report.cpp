@@ -2,97 +2,103 @@
 
 #include <algorithm>
 #include <functional>
+#include <regex>
 #include <set>
 
 #include <fmt/format.h>
 
-#include "tool/findings/general_findings.hpp"
-#include "tool/text/wording.hpp"
+#include "text/wording.hpp"
+#include "tool/report/comparison_plots.hpp"
+#include "tool/report/over_time.hpp"
+#include "tool/topics/scorecard.hpp"
 #include "tool/topics/topics.hpp"
+#include "tool/views/comparison_view.hpp"
+#include "tool/watch/summary.hpp"
 
 namespace vmcost::tool {
 namespace {
 
-/// A run that is shown, and the machine under whose heading its findings go.
-struct Column {
-  NamedRun named;
-  std::string machine;
-};
+/// Whether most of the paths differ in their words, as `glibc.json` and `jemalloc.json` do, and not only in numbers,
+/// dates and hashes. Runs that record their allocator or their commit need no guess, and are never rivals.
+bool looks_like_rivals(const Track& track) {
+  constexpr std::size_t most_rivals = 24;
+  const auto is_labelled = [](const Run* run) {
+    return run->context.find("allocator_label") || run->context.find("label.commit");
+  };
+  if (track.runs.size() > most_rivals || std::ranges::any_of(track.runs, is_labelled)) {
+    return false;
+  }
+  const std::regex serial("[0-9a-f]*[0-9][0-9a-f]*", std::regex::icase);
+  std::set<std::string> words;
+  for (const Run* run : track.runs) {
+    words.insert(std::regex_replace(run->file.string(), serial, ""));
+  }
+  return 2 * words.size() > track.runs.size() && words.size() > 1;
+}
+
+/// The page's writer knows a path by how it begins. These are known to be paths, however they are spelled.
+void anonymise(Run& run, std::map<std::string, std::string>& aliases) {
+  if (const auto host = run.context.find("host_name")) {
+    run.context.set("host_name",
+                    aliases.try_emplace(*host, fmt::format("machine {}", aliases.size() + 1)).first->second);
+  }
+  for (const char* key : {"executable", "allocator_path"}) {
+    const std::string path = run.context.find(key).value_or("");
+    if (const std::size_t name = path.find_last_of("/\\"); name != std::string::npos && !path.starts_with("/usr/")) {
+      run.context.set(key, "./" + path.substr(name + 1));
+    }
+  }
+}
 
 /// A series is shown by its latest run. Other runs are there to be looked at side by side, and each host among them is
 /// a machine of its own.
-void add_columns(std::vector<Column>& columns, const Track& track, bool is_series) {
+void add_shown(std::vector<NamedRun>& shown, const Track& track, bool is_series) {
   for (const Run* run : std::span(track.runs).last(is_series ? 1 : track.runs.size())) {
     std::string machine = track.machine;
     const std::string host = run->context.find("host_name").value_or("");
     if (!is_series && !run->context.find("label.machine") && !machine.starts_with(host)) {
       machine = machine.empty() ? host : fmt::format("{}, {}", host, machine);
     }
-    columns.push_back({{is_series ? track.label : run->label(), run}, machine});
+    shown.push_back({is_series ? track.label : run->label(), run, machine});
   }
 }
 
-/// Gives runs of one name the first of these that tells them apart.
-void make_names_differ(std::vector<Column>& columns) {
-  using Detail = std::function<std::string(const Column&)>;
+/// Gives runs of one name the first of these that tells them apart, and else a number.
+void make_names_differ(std::vector<NamedRun>& shown) {
+  using Detail = std::function<std::string(const NamedRun&)>;
   const auto recorded = [](std::string_view key) {
-    return [key](const Column& column) { return column.named.run->context.find(key).value_or(""); };
+    return [key](const NamedRun& named) { return named.run->context.find(key).value_or(""); };
   };
   const std::vector<Detail> details{
-      recorded("label.machine"),
-      recorded("host_name"),
-      [](const Column& column) { return column.machine; },
-      [](const Column& column) { return column.named.run->file.stem().string(); },
-      [](const Column& column) { return column.named.run->file.parent_path().filename().string(); },
-      [](const Column& column) { return column.named.run->file.string(); }};
-
-  const std::vector<Column> plain = columns;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    std::vector<Column> namesakes = plain;
-    std::erase_if(namesakes, [&](const Column& other) { return other.named.name != plain[i].named.name; });
+      recorded("label.machine"), recorded("host_name"),
+      &NamedRun::machine,        [](const NamedRun& named) { return named.run->file.stem().string(); },
+      recorded("label.commit"),  recorded("date")};
+  const std::vector<NamedRun> plain = shown;
+  for (std::size_t i = 0; i < shown.size(); ++i) {
+    std::vector<NamedRun> namesakes = plain;
+    std::erase_if(namesakes, [&](const NamedRun& other) { return other.name != plain[i].name; });
     const auto telling = std::ranges::find_if(details, [&](const Detail& detail) {
       std::set<std::string> values{""};
-      return std::ranges::all_of(namesakes, [&](const Column& other) { return values.insert(detail(other)).second; });
+      return std::ranges::all_of(namesakes, [&](const NamedRun& other) { return values.insert(detail(other)).second; });
     });
-    if (namesakes.size() > 1 && telling != details.end()) {
-      columns[i].named.name += fmt::format(" ({})", (*telling)(plain[i]));
+    if (namesakes.size() > 1) {
+      shown[i].name += fmt::format(" ({})", telling == details.end() ? std::to_string(i + 1) : (*telling)(plain[i]));
     }
   }
 }
 
-/// Allocators are compared only within a machine.
-std::vector<FindingGroup> machine_findings(const std::vector<Column>& columns) {
-  std::vector<FindingGroup> groups;
-  for (const Column& first : columns) {
-    if (std::ranges::find(groups, first.machine, &FindingGroup::heading) != groups.end()) {
-      continue;
-    }
-    std::vector<NamedRun> runs;
-    for (const Column& column : columns) {
-      if (column.machine == first.machine) {
-        runs.push_back(column.named);
-      }
-    }
-    groups.push_back({first.machine, findings_of(runs)});
-  }
-  if (groups.size() == 1) {
-    groups.front().heading.clear();
-  }
-  return groups;
-}
-
-/// Turns each track into columns, and keeps as histories only those that are to be plotted over time.
-std::vector<Column> arrange(Report& report, std::optional<Arrangement> arrangement) {
-  // Two runs are a pair, which the columns show; three begin to be a series.
+/// Chooses the runs to show side by side, and returns the histories that are to be plotted over time.
+Trend arrange(Report& report, std::optional<Arrangement> arrangement) {
+  // Two runs are a pair, which stand side by side; three begin to be a series.
   const bool is_history = arrangement == Arrangement::history;
   const std::size_t fewest_plotted = is_history ? 2 : 3;
-  std::vector<Column> columns;
-  std::erase_if(report.trend.histories, [&](const History& history) {
+  Trend trend = find_trend(report.runs, {});
+  std::erase_if(trend.histories, [&](const History& history) {
     const Track& track = history.track;
     const bool is_long = track.runs.size() >= fewest_plotted;
     const bool are_rivals = arrangement ? !is_history : looks_like_rivals(track);
     const bool is_series = !are_rivals && (is_history ? is_long : track.runs.size() >= fewest_runs);
-    add_columns(columns, track, is_series);
+    add_shown(report.shown, track, is_series);
     if (!arrangement && is_long && are_rivals) {
       report.guess =
           "The files are shown side by side, because their names differ in more than numbers. If they are runs in "
@@ -101,53 +107,91 @@ std::vector<Column> arrange(Report& report, std::optional<Arrangement> arrangeme
       report.guess = "The files are shown as runs in time. If they are rivals, add --as sides.";
     }
     if (are_rivals) {
-      report.trend.judged -= static_cast<std::size_t>(std::ranges::count_if(
+      trend.judged -= static_cast<std::size_t>(std::ranges::count_if(
           history.series, [](const Series& series) { return series.values.size() >= fewest_runs; }));
     }
     return are_rivals || !is_long;
   });
-  make_names_differ(columns);
-  return columns;
+  make_names_differ(report.shown);
+  return trend;
 }
 
-std::string default_title(const Report& report) {
+/// The scorecard of each allocator's latest run.
+Document scorecard_on(const std::string& machine, const std::vector<NamedRun>& shown) {
+  std::vector<Run> runs;
+  for (const NamedRun& named : shown) {
+    if (named.machine == machine && named.run->from_vmcost()) {
+      std::erase_if(runs, [&](const Run& earlier) { return earlier.label() == named.run->label(); });
+      runs.push_back(*named.run);
+    }
+  }
+  std::vector<std::string> labels(runs.size());
+  std::ranges::transform(runs, labels.begin(), &Run::label);
+  return scorecard(rank_runs(runs), labels);
+}
+
+void add_section(std::vector<Section>& sections, const std::string& id, std::string title, Document body) {
+  const auto earlier = std::ranges::count_if(sections, [&](const Section& other) { return other.id.starts_with(id); });
+  if (!body.empty()) {
+    sections.push_back({earlier == 0 ? id : fmt::format("{}-{}", id, earlier + 1), std::move(title), std::move(body)});
+  }
+}
+
+void add_machines(Report& report) {
+  std::vector<std::string> machines;
+  for (const NamedRun& named : report.shown) {
+    if (std::ranges::count(machines, named.machine) == 0) {
+      machines.push_back(named.machine);
+    }
+  }
+  for (const std::string& machine : machines) {
+    const std::string where = machines.size() > 1 && !machine.empty() ? " on " + machine : "";
+    Rows own = report.rows;
+    std::erase_if(own, [&](const Row& row) { return row.source->machine != machine; });
+    Findings findings = findings_of(own);
+    add_section(report.scorecards, "scorecard", "Scorecard" + where, scorecard_on(machine, report.shown));
+    add_section(report.sections, "findings", "Findings" + where, std::move(findings.all));
+    report.brief = std::move(findings.brief);
+  }
+}
+
+std::string default_title(const std::vector<NamedRun>& shown, bool has_watches) {
   std::vector<std::string> labels;
-  for (const NamedRun& named : report.runs) {
+  for (const NamedRun& named : shown) {
     const std::string label = named.run->from_vmcost() ? named.run->label() : named.name;
     if (std::ranges::find(labels, label) == labels.end()) {
       labels.push_back(label);
     }
   }
   if (labels.empty()) {
-    return report.watches.empty() ? "A/B comparison" : "What stalled the program";
+    return has_watches ? "What stalled the program" : "A/B comparison";
   }
   const std::string subject = labels.size() > 4 ? counted(labels.size(), "run") : listed(labels);
-  const bool ours = std::ranges::all_of(report.runs, [](const NamedRun& named) { return named.run->from_vmcost(); });
+  const bool ours = std::ranges::all_of(shown, [](const NamedRun& named) { return named.run->from_vmcost(); });
   return (ours ? "Virtual memory costs under " : "Benchmark results: ") + subject;
 }
 
 }  // namespace
 
-Report make_report(std::span<const Run> runs, std::vector<ComparisonFile> comparisons, std::string title,
-                   std::vector<WatchFile> watches, std::optional<Arrangement> arrangement) {
-  Report report{.title = std::move(title),
-                .comparisons = std::move(comparisons),
-                .watches = std::move(watches),
-                .trend = find_trend(runs, {})};
-  const std::vector<Column> columns = arrange(report, arrangement);
-  std::ranges::transform(columns, std::back_inserter(report.runs), &Column::named);
+Report::Report(ReportInputs inputs) : runs(std::move(inputs.runs)) {
+  std::ranges::for_each(runs, [&](Run& run) { anonymise(run, aliases); });
+  const Trend trend = arrange(*this, inputs.arrangement);
+  rows = all_rows(shown);
+  title = inputs.title.empty() ? default_title(shown, !inputs.watches.empty()) : inputs.title;
 
-  FindingGroup changes{.findings = findings_of(report.trend)};
-  for (std::size_t i = 0; i < report.comparisons.size(); ++i) {
-    std::ranges::move(findings_of(report.comparisons[i], i), std::back_inserter(changes.findings));
+  for (const auto& [file, seen] : inputs.watches) {
+    add_section(sections, "watch", "Stalls", watch::page_of(seen, file.filename()));
   }
-  report.groups = machine_findings(columns);
-  report.groups.insert(report.groups.begin(), std::move(changes));
-  std::erase_if(report.groups, [](const FindingGroup& group) { return group.findings.empty(); });
-  if (report.title.empty()) {
-    report.title = default_title(report);
+  for (const auto& [file, set] : inputs.comparisons) {
+    Document body = plots_of(set);
+    append(body, describe(set));
+    add_section(sections, "comparison", file.filename(), std::move(body));
+    if (set.command != "run") {
+      add_section(scorecards, "scorecard", "Scorecard of " + file.filename().string(), scorecard(set.rankings));
+    }
   }
-  return report;
+  add_section(sections, "over-time", "Over time", trend.histories.empty() ? Document() : over_time(trend));
+  add_machines(*this);
 }
 
 }  // namespace vmcost::tool

@@ -1,56 +1,61 @@
 #include "tool/topics/topics.hpp"
 
-#include <array>
+#include <algorithm>
 #include <map>
 
-#include "tool/findings/general_findings.hpp"
-#include "tool/topics/stall.hpp"
+#include "tool/findings/overview.hpp"
+#include "tool/findings/race.hpp"
 
 namespace vmcost::tool {
 
-std::span<const Topic> topics() {
-  static const std::array all{
-      large_frees_topic(),   strategies_topic(),   safepoints_topic(),   convoy_topic(),
-      file_mappings_topic(), forced_purge_topic(), reuse_topic(),        pretouch_topic(),
-      first_use_topic(),     fences_topic(),       card_marking_topic(), suspension_topic(),
-  };
-  return all;
-}
-
-std::vector<Finding> findings_of(std::span<const NamedRun> runs) {
-  const Rows rows = measured_rows(runs);
-  std::vector<Finding> findings;
-  for (const Topic& topic : topics()) {
-    if (auto finding = topic.finding(rows)) {
-      findings.emplace_back(std::move(*finding)).topic = topic.name;
+Findings findings_of(const Rows& rows) {
+  const Rows latest = latest_rows(rows);
+  std::vector<Finding> alarms;
+  std::vector<Finding> others;
+  std::vector<Finding> headlines;
+  for (const auto& family : {release_topics(), heap_topics(), pretouch_topics(), synchronization_topics()}) {
+    for (const Topic& topic : family) {
+      const Finding finding = finding_of(topic, latest);
+      const bool is_alarm =
+          topic.measures.empty() && !variants_with(tallies_of(topic.race, latest), Tally::Outcome::broken).empty();
+      (is_alarm ? alarms : others).push_back(finding);
+      if (topic.is_headline && !is_alarm && !finding.sentence.empty()) {
+        headlines.push_back(finding);
+      }
     }
   }
-  for (const auto& finding : {findings.empty() ? overview_finding(rows) : std::nullopt, disturbance_finding(rows)}) {
-    if (finding) {
-      findings.push_back(*finding);
+  if (alarms.empty() && std::ranges::all_of(others, &std::string::empty, &Finding::sentence)) {
+    others.insert(others.begin(), overview_finding(latest));
+  }
+  if (Finding disturbance = disturbance_finding(latest); !disturbance.sentence.empty()) {
+    alarms.push_back(std::move(disturbance));
+  }
+
+  Findings findings{.all = {alarms.begin(), alarms.end()}};
+  std::ranges::copy_if(others, std::back_inserter(findings.all),
+                       [](const Finding& finding) { return !finding.sentence.empty() || !finding.figures.empty(); });
+  if (!headlines.empty()) {
+    Table sentences{.columns = {{}, {}}};
+    for (const Finding& alarm : alarms) {
+      sentences.rows.push_back({"!", alarm.sentence});
     }
+    for (const Finding& finding : std::span(headlines).subspan(1)) {
+      sentences.rows.push_back({"*", finding.sentence});
+    }
+    findings.brief = {headlines.front(), sentences};
   }
   return findings;
 }
 
-const Phrase* find_phrase(std::string_view case_name, std::string_view metric) {
-  for (const Topic& topic : topics()) {
-    for (const Phrase& phrase : topic.phrases) {
-      if (phrase.metric == metric && case_name.starts_with(phrase.question)) {
-        return &phrase;
-      }
-    }
-  }
-  return nullptr;
-}
-
 bool keeps_memory(const Row& row) {
-  return row.source->run->from_vmcost() && !row.axis("strategy").empty() && row.value(returned) < 0.5;
+  return row.source->run->from_vmcost() && !row.axis("strategy").empty() && row.value(returned_share.metric) < 0.5;
 }
 
 std::string_view short_heading(std::string_view metric) {
-  static const std::map<std::string_view, std::string_view> headings{
-      {real_time, "time"}, {stall_max, "stall"}, {idle_stall_max, "idle stall"}, {returned, "to OS"}};
+  static const std::map<std::string_view, std::string_view> headings{{real_time, "time"},
+                                                                     {stall_time.metric, "stall"},
+                                                                     {"idle_stall_max_ns", "idle stall"},
+                                                                     {returned_share.metric, returned_share.title}};
   return headings.contains(metric) ? headings.at(metric) : "";
 }
 

@@ -150,7 +150,7 @@ Table places_table(std::span<const Ranking> rankings) {
   std::vector<std::string> metrics;
   std::ranges::transform(rankings, std::back_inserter(metrics), &Ranking::metric);
   for (const auto& [metric, figure] : standings.front().figures) {
-    const bool is_price = metric == real_time || schema::meaning_of(metric).unit == schema::Unit::bytes;
+    const bool is_price = metric == schema::real_time || schema::meaning_of(metric).unit == schema::Unit::bytes;
     if (is_price && std::ranges::count(metrics, metric) == 0) {
       metrics.push_back(metric);
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -56,7 +55,7 @@ std::string method_text(const Plan& plan, const std::vector<Run>& runs) {
                      most == 1 ? rounds : "medians of " + rounds);
 }
 
-std::string overview(const Plan& plan, const std::vector<Run>& runs) {
+Table overview(const Plan& plan, const std::vector<Run>& runs) {
   Texts allocators(runs.size());
   std::ranges::transform(runs, allocators.begin(), [](const Run& run) { return allocator_text(run.context); });
   Table table{.columns = {{.keep_whole = true}, {}},
@@ -69,13 +68,12 @@ std::string overview(const Plan& plan, const std::vector<Run>& runs) {
   if (runs.front().context.find(incomplete_key)) {
     table.rows.push_back({"Interrupted", "these are the results that were finished"});
   }
-  return terminal_table(table);
+  return table;
 }
 
 /// Each reason once, over the cases that it applies to.
-std::string skipped_text(const Plan& plan, const std::vector<Run>& runs) {
-  Texts reasons;
-  std::map<std::string, std::string> lists;
+Document skipped_cases(const Plan& plan, const std::vector<Run>& runs) {
+  std::map<std::string, Table> lists;
   for (const CaseInfo& info : plan.catalog().cases) {
     Texts labels;
     std::string reason;  // The first allocator's. The others' differ at most in how much memory was free just then.
@@ -85,69 +83,31 @@ std::string skipped_text(const Plan& plan, const std::vector<Run>& runs) {
         reason = reason.empty() ? result->reason : reason;
       }
     }
-    if (labels.empty()) {
-      continue;
+    if (!labels.empty()) {
+      reason += labels.size() < runs.size() ? fmt::format(" (under {})", listed(labels)) : "";
+      Table& list = lists.try_emplace(reason, Table{.columns = {{}}, .indent = 2}).first->second;
+      list.rows.push_back({std::string(schema::short_name(info.name))});
     }
-    reason += labels.size() < runs.size() ? fmt::format(" (under {})", listed(labels)) : "";
-    if (!lists.contains(reason)) {
-      reasons.push_back(reason);
-    }
-    lists[reason] += paragraph(schema::short_name(info.name), 2, 4);
   }
-  std::string text;
-  for (const std::string& reason : reasons) {
-    text += paragraph("Skipped: " + reason, 0, 9) + lists[reason];
+  Document document;
+  for (const auto& [reason, list] : lists) {
+    append(document, {Heading{"Skipped: " + reason}, list});
   }
-  return text;
+  return document;
 }
 
-std::string failed_text(const Plan& plan, const std::vector<Run>& runs) {
-  std::string text;
+Document failed_cases(const Plan& plan, const std::vector<Run>& runs) {
+  Document document;
   for (std::size_t index = 0; index < plan.catalog().cases.size(); ++index) {
     for (std::size_t lane = 0; lane < runs.size(); ++lane) {
       const CaseInfo& info = plan.lanes[lane].catalog().cases[index];
       if (const CaseResult* result = runs[lane].find(info.name); result && result->status == Status::error) {
-        text += paragraph(fmt::format("Failed under {}: {}", runs[lane].label(), result->reason), 0, 4);
-        text += "  " + harmless(support::shell_line(plan.lanes[lane].subject->command(info))) + '\n';
+        document.emplace_back(Snippet{fmt::format("Failed under {}: {}", runs[lane].label(), result->reason),
+                                      support::shell_line(plan.lanes[lane].subject->command(info))});
       }
     }
   }
-  return text;
-}
-
-/// The headline cases of the first question that has a measured one, or else all of the first that has any result.
-std::string headline_table(const Catalog& catalog, const std::vector<Run>& runs) {
-  std::vector<CaseInfo> headlines;
-  std::ranges::copy_if(catalog.cases, std::back_inserter(headlines), &CaseInfo::headline);
-  for (const std::vector<CaseInfo>* cases : {&std::as_const(headlines), &catalog.cases}) {
-    for (const QuestionInfo& question : catalog.questions) {
-      if (std::string table = side_by_side(question, *cases, runs); !table.empty()) {
-        return table;
-      }
-    }
-  }
-  return "";
-}
-
-std::string where_the_rest_is(const Plan& plan, const std::vector<Run>& runs) {
-  const auto skipped = static_cast<std::size_t>(std::ranges::count_if(plan.catalog().cases, [&](const CaseInfo& info) {
-    return std::ranges::any_of(runs, [&](const Run& run) {
-      const CaseResult* result = run.find(info.name);
-      return result != nullptr && result->status == Status::skipped;
-    });
-  }));
-  return paragraph(fmt::format(
-      "The report has each finding in full, its plots and every case{}. To print the tables of all {} questions, add "
-      "--tables.",
-      skipped > 0
-          ? fmt::format(", and says why {} skipped", counted(skipped, "case") + (skipped == 1 ? " was" : " were"))
-          : "",
-      plan.catalog().questions.size()));
-}
-
-std::string as_sections(Texts sections) {
-  std::erase(sections, "");
-  return fmt::to_string(fmt::join(sections, "\n"));
+  return document;
 }
 
 }  // namespace
@@ -189,25 +149,30 @@ std::string plan_text(const Plan& plan) {
   return text;
 }
 
-std::string run_summary(const Plan& plan, const std::vector<Run>& runs) {
-  Texts sections{overview(plan, runs)};
-  for (const QuestionInfo& question : plan.catalog().questions) {
-    sections.push_back(side_by_side(question, plan.catalog().cases, runs));
-  }
-  sections.insert(sections.end(), {skipped_text(plan, runs), failed_text(plan, runs)});
-  return as_sections(std::move(sections));
+Document run_tables(const Plan& plan, const std::vector<Run>& runs) {
+  Document document{overview(plan, runs)};
+  append(document, side_by_side(plan.catalog(), runs));
+  append(document, skipped_cases(plan, runs));
+  append(document, failed_cases(plan, runs));
+  return document;
 }
 
-bool has_many_questions(const Plan& plan) { return plan.catalog().questions.size() > 4; }
-
-std::string short_summary(const Plan& plan, const std::vector<Run>& runs, std::span<const Finding> findings) {
-  std::string others;
-  for (const Finding& finding : findings.subspan(findings.empty() ? 0 : 1)) {
-    others += paragraph("* " + harmless(finding.headline), 0, 2);
+Document short_summary(const Plan& plan, const std::vector<Run>& runs, const Document& findings) {
+  const auto skipped = static_cast<std::size_t>(std::ranges::count_if(plan.catalog().cases, [&](const CaseInfo& info) {
+    return std::ranges::any_of(runs, [&](const Run& run) {
+      const CaseResult* result = run.find(info.name);
+      return result != nullptr && result->status == Status::skipped;
+    });
+  }));
+  Table facts = overview(plan, runs);
+  if (skipped > 0) {
+    facts.rows.push_back({"Skipped", counted(skipped, "case") + "; the report says why"});
   }
-  return as_sections({findings.empty() ? "" : "Findings\n\n" + finding_text(findings.front()), others,
-                      headline_table(plan.catalog(), runs), overview(plan, runs), failed_text(plan, runs),
-                      where_the_rest_is(plan, runs)});
+  facts.rows.push_back({"More", "the report has every finding, plot and case, and --tables prints them here"});
+  Document document{facts, Heading{"Findings"}};
+  append(document, findings);
+  append(document, failed_cases(plan, runs));
+  return document;
 }
 
 }  // namespace vmcost::tool

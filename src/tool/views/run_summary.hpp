@@ -1,11 +1,10 @@
 // What `vmcost run` prints before and after it measures.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
-#include "tool/findings/finding.hpp"
+#include "text/document.hpp"
 #include "tool/results/run.hpp"
 #include "tool/runner/plan.hpp"
 
@@ -15,13 +14,10 @@ namespace vmcost::tool {
 std::string plan_text(const Plan& plan);
 
 /// The machine, a table for each question, and what was skipped or failed. `runs` has one entry for each lane.
-std::string run_summary(const Plan& plan, const std::vector<Run>& runs);
+Document run_tables(const Plan& plan, const std::vector<Run>& runs);
 
-/// Whether the run has so many questions that their tables would bury its findings.
-bool has_many_questions(const Plan& plan);
-
-/// The same on one screen: the first finding in full and the headlines of the others, one table, and what failed.
-std::string short_summary(const Plan& plan, const std::vector<Run>& runs, std::span<const Finding> findings);
+/// For a run whose tables would bury its findings: the machine, those findings, and what failed.
+Document short_summary(const Plan& plan, const std::vector<Run>& runs, const Document& findings);
 
 /// `jemalloc 5.3.0`, or `tuned (jemalloc 5.3.0, retain=false)` where the label does not say it all.
 std::string allocator_text(const Context& context);

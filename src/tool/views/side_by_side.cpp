@@ -4,32 +4,54 @@
 #include <set>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "tool/results/conditions.hpp"
-#include "tool/text/table.hpp"
 #include "tool/topics/topics.hpp"
-#include "tool/views/case_lines.hpp"
 
 namespace vmcost::tool {
 namespace {
 
 using Texts = std::vector<std::string>;
 
-/// Of any of the line's runs: one disturbed allocator would be outvoted in the pooled rounds.
-bool is_marked(const CaseLine& line, const schema::Condition& condition) {
-  if (condition.mark.empty() || condition.scope == schema::Condition::Scope::rounds_together) {
-    return !condition.mark.empty() && holds(condition, line.pooled);
-  }
-  return std::ranges::any_of(line.results, [&](const CaseResult* one) { return one && holds(condition, *one); });
-}
+struct CaseLine {
+  schema::CaseName name;
+  /// Its result in each run, or null where the run did not get to it.
+  std::vector<const CaseResult*> results;
+  /// It was measured once, and every run has a copy.
+  bool is_shared = false;
 
-std::string signs_of(const CaseLine& line) {
-  std::string signs;
-  for (const schema::Condition* condition : schema::conditions) {
-    signs += is_marked(line, *condition) ? condition->mark : "";
+  bool any(const auto& test) const {
+    return std::ranges::any_of(results, [&](const CaseResult* one) { return one != nullptr && test(*one); });
   }
-  return signs;
+};
+
+/// In the order of their axes: sizes, counts and durations rising, and other values as they first appear.
+std::vector<CaseLine> case_lines(const QuestionInfo& question, const Catalog& catalog, const std::vector<Run>& runs) {
+  std::vector<CaseLine> lines;
+  std::map<std::string, std::map<std::string, double>> ranks;
+  for (const CaseInfo& info : catalog.cases) {
+    if (info.question != question.name) {
+      continue;
+    }
+    CaseLine line{.name = schema::parse_case_name(info.name)};
+    std::ranges::transform(runs, std::back_inserter(line.results), [&](const Run& run) { return run.find(info.name); });
+    const auto [first, last] = std::pair(line.results.front(), line.results.back());
+    line.is_shared = first && last && first != last && are_copies(runs.front(), *first, runs.back(), *last);
+    for (const auto& [axis, value] : line.name.all_axes()) {
+      ranks[axis].emplace(value, magnitude(value).value_or(static_cast<double>(ranks[axis].size())));
+    }
+    if (line.any([](const CaseResult& one) { return one.status != Status::skipped; })) {
+      lines.push_back(std::move(line));
+    }
+  }
+  std::ranges::sort(lines, {}, [&](const CaseLine& line) {
+    std::vector<double> key(question.axes.size());
+    std::ranges::transform(question.axes, key.begin(), [&](const AxisInfo& axis) {
+      return ranks[axis.name][line.name.find(axis.name).value_or("")];
+    });
+    return key;
+  });
+  return lines;
 }
 
 std::string heading_of(std::string metric) {
@@ -43,7 +65,7 @@ std::string heading_of(std::string metric) {
   return metric;
 }
 
-void add_cells(Texts& row, const CaseResult* result, std::span<const std::string> metrics) {
+void add_cells(Texts& row, const CaseResult* result, const Texts& metrics) {
   const std::size_t end = row.size() + metrics.size();
   if (result == nullptr) {
     row.emplace_back("not run");
@@ -58,54 +80,49 @@ void add_cells(Texts& row, const CaseResult* result, std::span<const std::string
   row.resize(end);
 }
 
-enum class Layout {
-  /// Each allocator has a group of columns.
-  grouped,
-  /// Each allocator has a row, where the groups would not fit.
-  stacked,
-  /// Each allocator has its time, and the counters are those of all together: for cases in which malloc has no part.
-  pooled,
-};
-
 /// Lays out one question. An axis that varies gets a column if there is room. The heading gives the first case's values
 /// of the other axes, and a caption says where the rows below it depart from those.
 class QuestionTable {
  public:
   QuestionTable(const QuestionInfo& question, std::vector<CaseLine> lines, const std::vector<Run>& runs)
-      : question_(question), base_(lines.front().name), lines_(std::move(lines)), runs_(runs) {
-    runs_ = is_shared() ? runs_.first(1) : runs_;
-    sort_by_axes(lines_);
+      : question_(question), lines_(std::move(lines)) {
+    std::ranges::transform(runs, std::back_inserter(groups_), &Run::label);
+    if (std::ranges::all_of(lines_, &CaseLine::is_shared)) {
+      groups_ = {"measured once for all allocators"};
+    }
     for (const std::string& key : question.key_counters) {
       // The mark of an inconclusive race leaves its control's column to the number that the faults are out of.
       const bool is_race = schema::meaning_of(metrics_.back()).role == schema::Role::fault;
       const std::string counter = is_race ? std::string(schema::trials) : key;
-      if (std::ranges::any_of(lines_, [&](const CaseLine& line) { return line.pooled.find(counter) != nullptr; })) {
+      const auto has_it = [&](const CaseResult& one) { return one.find(counter) != nullptr; };
+      if (std::ranges::any_of(lines_, [&](const CaseLine& line) { return line.any(has_it); })) {
         metrics_.push_back(counter);
       }
     }
-    choose_layout();
+    choose_columns();
   }
 
-  std::string text() const {
-    const Table body = table();
-    const std::string constants =
-        settings(base_, {.question = base_.question}) + (body.captions.empty() ? "" : "  (unless stated)");
-    return paragraph(question_.name + ": " + question_.summary, 0, 2) +
-           (constants.empty() ? "" : paragraph(constants, 2)) + '\n' + terminal_table(body) + '\n' +
-           terminal_table(legend()) + std::string(allocator_note());
+  /// `explained` has the meanings that an earlier table gave, and gains this one's.
+  Document document(std::set<std::string>& explained) const {
+    const Table body = table(groups_.size());
+    const std::string constants = settings(lines_.front().name, {.question = question_.name});
+    Table legend{.columns = {{.align = Align::right}, {}}, .indent = 2};
+    for (const std::string& metric : metrics_) {
+      const auto counter = std::ranges::find(question_.counters, metric, &Term::name);
+      std::string meaning = counter == question_.counters.end() ? question_.real_time : counter->summary;
+      meaning += schema::meaning_of(metric).fold == schema::Fold::total ? ", in all rounds" : "";
+      meaning += heading_of(metric) == metric ? "" : " (" + metric + ')';
+      if (explained.insert(meaning).second) {
+        legend.rows.push_back({heading_of(metric), meaning});
+      }
+    }
+    return {Heading{question_.name + ": " + question_.summary},
+            Heading{constants + (body.captions.empty() ? "" : "(unless stated)")}, body, legend};
   }
 
  private:
-  bool is_shared() const { return std::ranges::all_of(lines_, &CaseLine::is_shared); }
-
-  std::string_view allocator_note() const {
-    if (std::ranges::any_of(lines_, &CaseLine::is_shared)) {
-      return "  A case that does not use malloc was measured once, for all the allocators.\n";
-    }
-    return layout_ == Layout::pooled ? "  The timed step does not use malloc, so the allocators should agree.\n" : "";
-  }
-
-  void choose_layout() {
+  /// The axes that vary most come first. Past three runs, the table continues below itself anyway.
+  void choose_columns() {
     std::multimap<std::size_t, std::string, std::greater<>> by_variety;
     for (const AxisInfo& axis : question_.axes) {
       std::set<std::optional<std::string>> values;
@@ -116,18 +133,9 @@ class QuestionTable {
         by_variety.emplace(values.size(), axis.name);
       }
     }
-    if (!by_variety.empty()) {
-      in_columns_.insert(by_variety.extract(by_variety.begin()).mapped());
-    }
-
-    const auto fits = [&] { return natural_width(table()) <= page_width; };
-    if (runs_.size() > 1) {
-      layout_ = std::ranges::any_of(lines_, &CaseLine::uses_allocator) ? Layout::grouped : Layout::pooled;
-      layout_ = fits() ? layout_ : Layout::stacked;
-    }
     for (const auto& [variety, axis] : by_variety) {
       in_columns_.insert(axis);
-      if (!fits()) {
+      if (in_columns_.size() > 1 && natural_width(table(std::min<std::size_t>(groups_.size(), 3))) > page_width) {
         in_columns_.erase(axis);
       }
     }
@@ -135,123 +143,95 @@ class QuestionTable {
 
   /// The values of `name` that have no column, and that `other` does not share.
   std::string settings(const schema::CaseName& name, const schema::CaseName& other) const {
-    Texts pairs;
+    std::string pairs;
     for (const auto& [axis, value] : name.all_axes()) {
       if (!in_columns_.contains(axis) && other.find(axis) != value) {
-        pairs.push_back(fmt::format("{}:{}", axis, value));
+        pairs += fmt::format("{}:{}  ", axis, value);
       }
     }
-    return fmt::to_string(fmt::join(pairs, "  "));
+    return pairs;
   }
 
-  Table table() const {
-    Texts captions{""};
-    std::map<std::string, std::vector<const CaseLine*>> sections{{"", {}}};
-    for (const CaseLine& line : lines_) {
-      const std::string caption = settings(line.name, base_);
-      if (!sections.contains(caption)) {
-        captions.push_back(caption);
+  Table table(std::size_t groups) const {
+    Table table{.indent = 2};
+    for (const AxisInfo& axis : question_.axes) {
+      if (in_columns_.contains(axis.name)) {
+        table.columns.push_back({axis.name});
       }
-      sections[caption].push_back(&line);
     }
-
-    Table table{.columns = columns(), .indent = 2};
-    for (const std::string& caption : captions) {
+    // The marks stand with the axes, so that each part of a table that continues has them.
+    table.columns.emplace_back();
+    for (const std::string& group : std::span(groups_).first(groups)) {
+      for (const std::string& metric : metrics_) {
+        table.columns.push_back({heading_of(metric), Align::right, group});
+      }
+    }
+    std::map<std::string, std::vector<const CaseLine*>> sections;
+    for (const CaseLine& line : lines_) {
+      sections[settings(line.name, lines_.front().name)].push_back(&line);
+    }
+    for (const auto& [caption, lines] : sections) {
       if (!caption.empty()) {
         table.captions[table.rows.size()] = "with " + caption;
       }
-      for (const CaseLine* line : sections[caption]) {
-        add_rows(table, *line);
-      }
+      std::ranges::transform(lines, std::back_inserter(table.rows),
+                             [&](const CaseLine* line) { return row(*line, groups); });
     }
     return table;
   }
 
-  std::vector<Column> columns() const {
-    std::vector<Column> columns;
-    const auto add_metrics = [&](std::span<const std::string> metrics, const std::string& group) {
-      for (const std::string& metric : metrics) {
-        columns.push_back({heading_of(metric), Align::right, group});
-      }
-    };
+  Texts row(const CaseLine& line, std::size_t groups) const {
+    Texts cells;
     for (const AxisInfo& axis : question_.axes) {
       if (in_columns_.contains(axis.name)) {
-        columns.push_back({.heading = axis.name});
+        cells.push_back(line.name.find(axis.name).value_or(""));
       }
     }
-    if (layout_ == Layout::stacked) {
-      columns.push_back({.heading = "allocator"});
-      add_metrics(metrics_, "");
-    } else {
-      for (const Run& run : runs_) {
-        add_metrics(own_metrics(), is_shared() ? "" : run.label());
-      }
-      add_metrics(pooled_metrics(), "all allocators");
-    }
-    if (std::ranges::any_of(lines_, [](const CaseLine& line) { return !signs_of(line).empty(); })) {
-      columns.emplace_back();
-    }
-    return columns;
-  }
-
-  void add_rows(Table& table, const CaseLine& line) const {
-    Texts row;
-    for (const AxisInfo& axis : question_.axes) {
-      if (in_columns_.contains(axis.name)) {
-        row.push_back(line.name.find(axis.name).value_or(""));
-      }
-    }
-    for (std::size_t run = 0; run < runs_.size(); ++run) {
-      if (layout_ == Layout::stacked) {
-        row.push_back(runs_[run].label());
-      }
-      add_cells(row, line.results[run], own_metrics());
-      if (layout_ == Layout::stacked || run + 1 == runs_.size()) {
-        add_cells(row, &line.pooled, pooled_metrics());
-        row.push_back(signs_of(line));
-        table.rows.push_back(row);
-        row.assign(in_columns_.size(), "");
-      }
-    }
-  }
-
-  Table legend() const {
-    Table legend{.columns = {{.align = Align::right}, {}}, .indent = 2};
-    for (const std::string& metric : metrics_) {
-      const auto counter = std::ranges::find(question_.counters, metric, &Term::name);
-      std::string meaning = counter == question_.counters.end() ? question_.real_time : counter->summary;
-      meaning += schema::meaning_of(metric).fold == schema::Fold::total ? ", in all rounds" : "";
-      meaning += heading_of(metric) == metric ? "" : " (" + metric + ')';
-      legend.rows.push_back({heading_of(metric), meaning});
-    }
+    cells.emplace_back(line.is_shared && groups_.size() > 1 ? "=" : "");
     for (const schema::Condition* condition : schema::conditions) {
-      if (std::ranges::any_of(lines_, [&](const CaseLine& line) { return is_marked(line, *condition); })) {
-        legend.rows.push_back({std::string(condition->mark), std::string(condition->explanation)});
-      }
+      cells.back() += line.any([&](const CaseResult& one) { return holds(*condition, one); }) ? condition->mark : "";
     }
-    return legend;
+    for (const CaseResult* result : std::span(line.results).first(groups)) {
+      add_cells(cells, result, metrics_);
+    }
+    return cells;
   }
-
-  std::span<const std::string> own_metrics() const {
-    return std::span(metrics_).first(layout_ == Layout::pooled ? 1 : metrics_.size());
-  }
-  std::span<const std::string> pooled_metrics() const { return std::span(metrics_).subspan(own_metrics().size()); }
 
   const QuestionInfo& question_;
-  schema::CaseName base_;
   std::vector<CaseLine> lines_;
-  std::span<const Run> runs_;
+  Texts groups_;
   Texts metrics_{std::string(real_time)};
   std::set<std::string> in_columns_;
-  Layout layout_ = Layout::grouped;
 };
 
 }  // namespace
 
-std::string side_by_side(const QuestionInfo& question, const std::vector<CaseInfo>& cases,
-                         const std::vector<Run>& runs) {
-  std::vector<CaseLine> lines = case_lines(question, cases, runs);
-  return lines.empty() ? "" : QuestionTable(question, std::move(lines), runs).text();
+Document side_by_side(const Catalog& catalog, const std::vector<Run>& runs) {
+  Document document;
+  std::set<std::string> explained;
+  std::map<std::string_view, std::string_view> marks;
+  for (const QuestionInfo& question : catalog.questions) {
+    const std::vector<CaseLine> lines = case_lines(question, catalog, runs);
+    for (const CaseLine& line : lines) {
+      if (line.is_shared && !std::ranges::all_of(lines, &CaseLine::is_shared)) {
+        marks["="] = "This case does not use malloc, and was measured once for all allocators.";
+      }
+      for (const schema::Condition* condition : schema::conditions) {
+        if (!condition->mark.empty() && line.any([&](const CaseResult& one) { return holds(*condition, one); })) {
+          marks[condition->mark] = condition->explanation;
+        }
+      }
+    }
+    if (!lines.empty()) {
+      append(document, QuestionTable(question, lines, runs).document(explained));
+    }
+  }
+  Table footnotes{.columns = {{}, {}}};
+  for (const auto& [mark, explanation] : marks) {
+    footnotes.rows.push_back({std::string(mark), std::string(explanation)});
+  }
+  document.emplace_back(std::move(footnotes));
+  return document;
 }
 
 }  // namespace vmcost::tool

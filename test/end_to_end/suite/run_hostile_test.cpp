@@ -212,7 +212,7 @@ TEST_F(HostileRun, OnOneCpuRowsAreMarkedAndRacesSkipped) {
   const ScopedAffinity one_cpu(std::vector{allowed_cpus().back()});
   const auto process = vmcost_run({"--allocator", "glibc", "--filter", "release/stall|fence/litmus"});
   ASSERT_THAT(process, exits_with(0));
-  EXPECT_THAT(process.out, ContainsRegex("purge_first[^\n]*\\*\n"));
+  EXPECT_THAT(process.out, ContainsRegex("purge_first[^\n]* ~?\\* "));
   EXPECT_THAT(process.out, ContainsRegex("Skipped: [^\n]*CPU[^/]*fence/litmus"));
 }
 

@@ -18,7 +18,7 @@ TEST_F(RunCommand, ShowsThreeAllocatorsSideBySideAndWritesAFileForEach) {
   const auto process = vmcost_run({"--rounds", "2", "--label", "commit=4f2a=1c"});
   ASSERT_THAT(process, exits_with(0, "2 rounds of 2 cases under glibc, jemalloc and mimalloc: about"));
   EXPECT_THAT(process.out, ContainsRegex("glibc +jemalloc +mimalloc\n"));
-  EXPECT_THAT(process.out, ContainsRegex("purge_first( +[0-9.]+ [mun]?s +[0-9.]+ [mun]?s +-?[0-9.]+%){3}"));
+  EXPECT_THAT(process.out, ContainsRegex("purge_first[ ~*]*( +[0-9.]+ [mun]?s +[0-9.]+ [mun]?s +-?[0-9.]+%){3}"));
   EXPECT_THAT(process.err, HasSubstr("left  round 2/2"));
   EXPECT_THAT(process.err + process.out, Not(ContainsRegex("[\r\x1b]")));
   for (const char* allocator : {"glibc", "jemalloc", "mimalloc"}) {
@@ -46,10 +46,11 @@ TEST_F(RunCommand, EveryQuestionGetsATableWithinAHundredColumns) {
 }
 
 TEST_F(RunCommand, ManyQuestionsAreAnsweredOnOneScreen) {
-  const auto process = run_vmcost({"run", "--rounds", "1", "--min-time", "1ms", "--set", "size=2MiB", "--out", out});
+  const auto process = run_vmcost({"run", "--rounds", "3", "--min-time", "1ms", "--set", "size=2MiB", "--out", out});
   ASSERT_THAT(process, exits_with(0));
-  EXPECT_THAT(process.out, testing::StartsWith("Findings\n"));
-  EXPECT_THAT(process.out, HasSubstr("\nrelease/stall: "));
+  EXPECT_THAT(process.out, HasSubstr("\nFindings\n"));
+  EXPECT_THAT(process.out,
+              ContainsRegex("\nScorecard\n +glibc +jemalloc +mimalloc\n.*\noverhead after aging +[0-9]+%"));
   EXPECT_THAT(process.out, Not(HasSubstr("\nfence/cost: ")));
   EXPECT_THAT(process.out, HasSubstr("--tables"));
   EXPECT_LE(std::ranges::count(process.out + process.err, '\n'), 80) << process.err << process.out;

@@ -19,15 +19,13 @@ function addAnyCaseSection() {
   }
   const benchmarks = [...groupBy(allRows, (row) => row.question)];
   if (benchmarks.length > 1) {
-    const isListFirst = !report.topics.some(({ plots }) => plots.some(({ rows }) => rows.length > 0)) &&
+    const isListFirst = !document.querySelector('article figure') &&
       benchmarks.every(([, rows]) => sweptAxes(rows).length === 0);
     benchmarks.splice(isListFirst ? 0 : benchmarks.length, 0, ['all benchmarks', allRows]);
   }
-  addFigure(addSection('explore', 'Any benchmark'), {
-    id: 'any-case',
-    title: 'Choose a benchmark and a metric',
-    caption: 'Every time and counter in these results can be plotted here.',
-  }, (body, choose) => {
+  const figure = element('figure', { class: 'card' });
+  addSection('explore', 'Any benchmark').append(figure);
+  addFigure(figure, 'any-case', (body, choose) => {
     const all = choose('Benchmark', new Map(benchmarks));
     const metrics = distinct(all.flatMap((row) => [...row.metrics.keys()]));
     if (metrics.length === 0) {

@@ -11,7 +11,7 @@ function labelFont() {
 }
 
 /**
- * A label's lines, broken after spaces and slashes or, failing that, anywhere.
+ * A label's lines, broken after spaces and slashes. Only a word that could fill a phone's line is cut.
  * @param {string} label
  * @param {number} width
  */
@@ -19,7 +19,7 @@ function wrapLabel(label, width) {
   const ruler = /** @type {CanvasRenderingContext2D} */ (element('canvas').getContext('2d'));
   ruler.font = labelFont();
   const lines = [''];
-  for (const piece of label.match(/[^ /]{1,24}[ /]*|[ /]+/gu) || []) {
+  for (const piece of label.match(/[^ /]{1,40}[ /]*|[ /]+/gu) || []) {
     const last = lines.length - 1;
     if (lines[last] === '' || ruler.measureText((lines[last] + piece).trim()).width <= width) {
       lines[last] += piece;

@@ -1,5 +1,41 @@
 // The table of all cases, which filters and sorts.
 
+/** @param {Row} row @param {number} columns */
+function detailRow(row, columns) {
+  const metrics = [...row.metrics].map(([name, measure]) =>
+    element('div', {}, [element('dt', {}, [name]), element('dd', {}, [withRange(measure)])]));
+  const content = element('div', {}, [
+    note(`From ${row.rounds} ${row.rounds === 1 ? 'repetition' : 'repetitions'}. To measure this row again:`),
+    commandBlock(row.command),
+    element('dl', {}, metrics),
+    note(row.label && `Label: ${row.label}`),
+  ]);
+  return element('tr', { class: 'detail' }, [element('td', { colspan: String(columns) }, [content])]);
+}
+
+/** @param {Row} row @param {Column<Row>[]} columns */
+function caseRow(row, columns) {
+  /** @type {HTMLElement | undefined} */
+  let detail;
+  const opener = button(breakable(row.name), () => {
+    if (detail) {
+      detail.remove();
+      detail = undefined;
+    } else {
+      detail = detailRow(row, columns.length);
+      line.after(detail);
+    }
+    opener.setAttribute('aria-expanded', String(Boolean(detail)));
+  }, { class: 'plain', 'aria-expanded': 'false' });
+  const flags = row.flags.map((flag) => element('span', { class: 'flag' }, [flag]));
+  const line = element('tr', { class: 'case' }, [
+    element('th', { scope: 'row', class: 'name' }, [opener, ...flags]),
+    element('td', {}, [report.runs[row.run].name]),
+    ...columns.slice(2).map(({ heading }) => measureCell(row.metrics.get(heading))),
+  ]);
+  return line;
+}
+
 /**
  * Each row lists its most telling metrics first. Those get a column, and the rest are in its details.
  * @param {Row[]} rows
@@ -11,10 +47,15 @@ function caseColumns(rows) {
     ...metrics.map(metricColumn)];
 }
 
-/** @param {Row} row @param {string[]} words In lower case. */
+/**
+ * A word that ends in a digit does not match a longer number: `threads:1` is not `threads:128`.
+ * @param {Row} row
+ * @param {string[]} words In lower case.
+ */
 function hasWords(row, words) {
-  const text = [row.name, report.runs[row.run].name, ...row.flags].join(' ').toLowerCase();
-  return words.every((word) => text.includes(word));
+  const axes = describeAxes(row, [...row.axes.keys()]);
+  const text = [row.name, axes, report.runs[row.run].name, ...row.flags].join(' ').toLowerCase();
+  return words.every((word) => text.split(word).slice(1).some((rest) => !/\d\d/.test(word.slice(-1) + rest[0])));
 }
 
 function addCaseTable() {
@@ -24,34 +65,19 @@ function addCaseTable() {
   const filter = element('input', { id: 'filter', type: 'search', placeholder: 'words of a case or run' });
   const count = element('p', { id: 'count', class: 'note', role: 'status' });
   const [table, fill] = sortingTable('Cases', caseRow);
-  const showAll = button(['Show all cases'], () => show(allRows));
 
-  /**
-   * A finding's rows and the filter's words never apply together: the reader's last choice holds.
-   * @param {Row[]} some
-   */
-  function show(some) {
-    const words = filter.value.toLowerCase().split(/\s+/);
-    const rows = [...groupBy(some.filter((row) => hasWords(row, words)), (row) => row.name).values()].flat();
+  function show() {
+    const words = filter.value.toLowerCase().match(/\S+/g) || [];
+    const rows = [...groupBy(allRows.filter((row) => hasWords(row, words)), (row) => row.name).values()].flat();
     fill(rows, caseColumns(rows));
-    count.textContent = `${rows.length} of ${allRows.length} rows ${some === allRows ? 'match' : 'back the finding'}`;
-    if (document.activeElement === showAll) {
-      filter.focus({ preventScroll: true });
-    }
-    showAll.hidden = some === allRows;
+    count.textContent = `${rows.length} of ${allRows.length} rows match`;
   }
 
-  filter.addEventListener('input', () => show(allRows));
-  for (const link of document.querySelectorAll('#findings a[href="#cases"]')) {
-    link.addEventListener('click', () => {
-      filter.value = '';
-      show(/** @type {Row[]} */ (distinct(citedBy(link))));
-    });
-  }
+  filter.addEventListener('input', show);
   addSection('cases', 'All cases').append(element('div', { class: 'card' }, [
     note('Open a row for all its counters and the command that reproduces it. A heading sorts by its column.'),
-    element('div', { class: 'controls' }, [element('label', {}, ['Filter', filter]), showAll, count]),
+    element('div', { class: 'controls' }, [element('label', {}, ['Filter', filter]), count]),
     table,
   ]));
-  show(allRows);
+  show();
 }

@@ -1,4 +1,4 @@
-// The ratios that `vmcost ab` or `vmcost compare` found, with their intervals.
+// The ratios and rankings that `vmcost ab` or `vmcost compare` found. See comparison_plots.cpp.
 
 /**
  * The line on which the two sides are equal.
@@ -20,75 +20,42 @@ function verdictLook(verdict) {
   return index >= 0 ? seriesLook(index, verdict) : { ...seriesLook(4, verdict), colour: themeColour('muted') };
 }
 
-/** @param {HTMLElement} body @param {Ratio[]} ratios */
-function drawRatios(body, ratios) {
-  const drawable = ratios.flatMap(({ ratio }) => ratio || []).filter(({ value }) => value > 0 && value < 1e300);
+/** @type {Draw<Ratio[]>} */
+function drawRatios(body, choose, all) {
+  const pair = choose('Sides', groupBy(all, ({ sides }) => sides));
+  const verdicts = groupBy(pair, ({ verdict }) => verdict);
+  const chosen = choose('Verdict', verdicts.size > 1 ? new Map([['any', pair], ...verdicts]) : verdicts);
+  const cases = choosePage(choose, [...groupBy(chosen, ({ name }) => name)]);
+  const drawable = cases.flatMap(([, own]) => own).filter(({ value }) => value > 0 && value < 1e300);
   const axis = axisFor('candidate ÷ baseline', 'factor', [0.9, 1.1, ...extentOf(drawable)], 1);
-  /** @type {Band[]} */
-  const bands = [...groupBy(ratios, (ratio) => ratio.name)].map(([label, own]) => ({
+  const bands = cases.map(([label, own]) => ({
     label,
-    entries: own.flatMap(({ metric, verdict, ratio }) => {
-      if (!ratio) {
-        return [];
-      }
+    entries: own.map((ratio) => {
       // A change to or from zero stands at the edge.
       const value = Math.min(Math.max(ratio.value, Number(axis.min)), Number(axis.max));
-      return [{ look: verdictLook(verdict), measure: { ...ratio, value, text: `${metric} ${ratio.text}` } }];
+      const size = drawable.includes(ratio) ? tickText(Number(ratio.value.toPrecision(3)), 'factor') : 'off the scale';
+      return { look: verdictLook(ratio.verdict), measure: { ...ratio, value, text: `${ratio.metric} ${size}` } };
     }),
-  })).filter((band) => band.entries.length > 0);
-  if (bands.length > 0) {
-    body.append(legend(bands.flatMap((band) => band.entries.map((entry) => entry.look))));
-    dotPlot(body, bands, axis, { plugins: [parityLine] });
-  }
-}
-
-/** @param {Ratio} one */
-function ratioRow({ name, metric, verdict, ratio, figures, note: why }) {
-  return element('tr', {}, [
-    element('th', { scope: 'row', class: 'name' }, [...breakable(name), element('small', {}, [why])]),
-    element('td', {}, breakable(metric)),
-    element('td', {}, [glyphOf(verdictLook(verdict)), verdict]),
-    measureCell(ratio),
-    element('td', { class: 'number' }, [figures]),
-  ]);
+  }));
+  body.append(legend(bands.flatMap((band) => band.entries.map((entry) => entry.look))));
+  dotPlot(body, bands, axis, { plugins: [parityLine] });
 }
 
 /**
- * @param {HTMLElement} body
- * @param {Choose} choose
- * @param {Comparison} comparison Its ratios come with the regressions first, the largest at the top.
+ * Each side has a line of its own in each panel, so that the closest rivals stay apart.
+ * @type {Draw<Ranking[]>}
  */
-function drawComparison(body, choose, { ratios, notes }) {
-  const pair = choose('Sides', groupBy(ratios, ({ sides }) => sides));
-  const verdicts = groupBy(pair, ({ verdict }) => verdict);
-  const chosen = choose('Verdict', verdicts.size > 1 ? new Map([['any', pair], ...verdicts]) : verdicts);
-  drawRatios(body, choosePage(choose, [...groupBy(chosen, ({ name }) => name).values()]).flat());
-  const order = [...verdicts.keys()];
-  const [table, fill] = sortingTable('Ratios', ratioRow);
-  fill(chosen, [
-    { heading: 'Case', key: ({ name }) => name },
-    { heading: 'Metric', key: ({ metric }) => metric },
-    { heading: 'Verdict', key: ({ verdict }) => order.indexOf(verdict) },
-    { heading: 'Change', isNumber: true, key: ({ ratio }) => ratio && ratio.value },
-    { heading: 'Figures', isNumber: true, key: ({ candidate }) => candidate },
-  ]);
-  body.append(table, ...notes.map(note));
-}
-
-function addComparisonSection() {
-  if (report.comparisons.every(({ ratios }) => ratios.length === 0)) {
-    return;
-  }
-  const section = addSection('comparisons', 'A/B comparisons');
-  report.comparisons.forEach((comparison, i) => {
-    addRankingFigure(section, comparison, i);
-    if (comparison.ratios.length > 0) {
-      addFigure(section, {
-        id: `comparison-${i}`,
-        title: comparison.file,
-        caption: 'Regressions come first, the largest at the top. Verdicts and intervals are those of the command ' +
-          'that wrote the file. An interval that crosses the upright line does not show a difference.',
-      }, (body, choose) => drawComparison(body, choose, comparison));
-    }
+function drawRankings(body, choose, all) {
+  const rankings = choose('Case', groupBy(all, ({ name }) => name));
+  const labels = distinct(rankings.flatMap(({ sides }) => sides.map(({ label }) => label)));
+  addPanels(body, rankings.map(({ metric }) => metric)).forEach((panel, i) => {
+    const { metric, unit, sides } = rankings[i];
+    const bands = labels.map((label, index) => ({
+      label,
+      entries: sides.filter((side) => side.label === label).map(({ value, text, place }) =>
+        ({ look: seriesLook(index, label), measure: { value, text: `${text}, place ${place}` } })),
+    }));
+    const axis = axisFor(metric, unit, sides.map(({ value }) => value).filter((value) => value !== 0), 1.01);
+    dotPlot(panel, bands, axis);
   });
 }

@@ -15,7 +15,8 @@ function addAbsenceTable() {
 }
 
 function addEnvironmentTable() {
-  const environments = report.runs.map((run) => new Map(run.environment));
+  const runs = report.runs.filter(({ environment }) => environment.length > 0);
+  const environments = runs.map((run) => new Map(run.environment));
   if (environments.length === 0) {
     return;
   }
@@ -26,6 +27,6 @@ function addEnvironmentTable() {
       [element('td', { colspan: String(values.length) }, [values[0]])];
     return element('tr', { class: differs ? 'differs' : '' }, [element('th', { scope: 'row' }, [key]), ...cells]);
   });
-  const table = proseTable('Environment', ['Setting', ...report.runs.map((run) => run.name)], rows);
+  const table = proseTable('Environment', ['Setting', ...runs.map((run) => run.name)], rows);
   addSection('environment', 'Environment').append(element('div', { class: 'card' }, [table]));
 }

@@ -18,20 +18,6 @@ function unitOf(metric) {
   return meaningOf(metric).unit;
 }
 
-/** All that a finding can rest on. page_data.cpp numbers it in the same order. */
-const citable = [...allRows,
-  ...report.comparisons.flatMap(({ ratios, rankings }) => [...ratios, ...rankings]),
-  ...report.tracks.flatMap(({ series }) => series)];
-
-/**
- * What a finding rests on.
- * @param {Element} link One of its links.
- */
-function citedBy(link) {
-  const indices = (/** @type {HTMLElement} */ (link.parentElement).dataset.cites || '').match(/\d+/g) || [];
-  return indices.map((index) => citable[Number(index)]);
-}
-
 /** @param {Row} row @param {string} axis */
 function axisText(row, axis) {
   const value = row.axes.get(axis);

@@ -73,6 +73,20 @@ function proseTable(label, headings, rows) {
 function addSection(id, title) {
   const section = element('section', { id }, [element('h2', {}, [title])]);
   document.getElementsByTagName('main')[0].append(section);
-  byId('contents').append(element('a', { href: `#${id}` }, [title]));
   return section;
+}
+
+/** Links to each section, and below a section's title to each of its topics. */
+function addContents() {
+  document.querySelectorAll('section').forEach((section) => {
+    const [title] = section.children;
+    byId('contents').append(element('a', { href: `#${section.id}` }, [title.textContent || '']));
+    const links = [...section.querySelectorAll('.topic')].map((topic, i) => {
+      /** @type {HTMLElement} */ (topic.parentElement).id = `${section.id}-topic-${i}`;
+      return element('a', { href: `#${section.id}-topic-${i}` }, [topic.textContent || '']);
+    });
+    if (links.length > 2) {
+      title.after(element('nav', { 'aria-label': `Topics of ${title.textContent}` }, links));
+    }
+  });
 }

@@ -49,19 +49,17 @@ function makeMenu(label, names, onChange) {
 }
 
 /**
- * A figure opens on the evidence of the first finding that links to it. Following a link turns it to that finding's.
- * @param {HTMLElement} section
- * @param {{id: string, title: string, caption: string}} heading
+ * A figure that draws nothing is hidden.
+ * @param {HTMLElement} figure
+ * @param {string} id
  * @param {(body: HTMLElement, choose: Choose) => void} draw
  */
-function addFigure(section, { id, title, caption }, draw) {
+function addFigure(figure, id, draw) {
   const controls = element('div', { class: 'controls' });
   const body = element('div');
-  const heading = element('figcaption', {}, [element('h3', {}, [title]), note(caption)]);
-  section.append(element('figure', { id, class: 'card' }, [heading, controls, body]));
+  figure.id = document.getElementById(id) ? `${id}-${figureDrawers.length}` : id;
+  figure.append(controls, body);
 
-  const links = [...document.querySelectorAll(`#findings a[href="#${id}"]`)];
-  let evidence = links.length > 0 ? citedBy(links[0]) : [];
   /** @type {Map<string, string>} */
   const chosen = new Map();
   // What each menu offers, in their order.
@@ -70,10 +68,10 @@ function addFigure(section, { id, title, caption }, draw) {
   let asked = 0;
 
   /** @type {Choose} */
-  function choose(label, options, otherwise = []) {
+  function choose(label, options, preferred = []) {
     const names = [...options.keys()];
     const kept = chosen.get(label);
-    const name = kept !== undefined && options.has(kept) ? kept : optionHolding(options, [...evidence, ...otherwise]);
+    const name = kept !== undefined && options.has(kept) ? kept : optionHolding(options, preferred);
     // A menu whose options are the same is left in place, so that it keeps the keyboard's focus.
     const offer = JSON.stringify([label, names]);
     if (offers[asked] !== offer || !controls.children[asked]) {
@@ -105,13 +103,9 @@ function addFigure(section, { id, title, caption }, draw) {
     draw(body, choose);
     [...controls.children].slice(asked).forEach((menu) => menu.remove());
     body.style.minHeight = '';
+    figure.hidden = body.children.length === 0;
   }
 
-  links.forEach((link) => link.addEventListener('click', () => {
-    evidence = citedBy(link);
-    chosen.clear();
-    redraw();
-  }));
   figureDrawers.push(redraw);
 }
 
@@ -128,10 +122,10 @@ function plainOptions(names) {
  * @param {Choose} choose
  * @param {Row[]} rows
  * @param {string[]} plotted
- * @param {(slice: Row[]) => number} worth Without a finding to follow, the menus open on the worthiest rows.
+ * @param {Row[]} cited The menus open on these, or else on the slice that has most rows.
  */
-function chooseSlice(choose, rows, plotted, worth = (slice) => slice.length) {
-  const ranked = [...slices(rows, plotted).values()].sort((a, b) => worth(b) - worth(a)).flat();
+function chooseSlice(choose, rows, plotted, cited = []) {
+  const ranked = [...cited, ...[...slices(rows, plotted).values()].sort((a, b) => b.length - a.length).flat()];
   return axesOf(rows).filter((axis) => !plotted.includes(axis))
     .reduce((left, axis) => choose(axis, byAxis(left, axis), ranked), rows);
 }

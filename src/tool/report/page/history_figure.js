@@ -35,7 +35,7 @@ function levelLine({ changes, values }) {
 
 /** @param {HTMLElement} body @param {Track} track @param {Series} series */
 function drawSeries(body, { runs }, series) {
-  const unit = unitOf(series.metric);
+  const { unit } = series;
   const marks = series.values.flatMap((y, i) =>
     (y === null ? [] : [{ x: i + 1, y, tip: `${tickText(y, unit)}, ${runs[i].name}, ${runs[i].date}` }]));
   const lines = [{ look: seriesLook(1, 'one run'), marks }, ...(series.changes.length > 0 ? [levelLine(series)] : [])];
@@ -63,21 +63,16 @@ function changedFirst(options, changed) {
   return new Map(sorted.map(([name, option]) => [changed(option) ? `changed: ${name}` : name, option]));
 }
 
-function addHistorySection() {
-  const tracks = report.tracks.filter((track) => track.series.length > 0);
+/** @type {Draw<Track[]>} */
+function drawHistory(body, choose, all) {
+  const tracks = all.filter((track) => track.series.length > 0);
   if (tracks.length === 0) {
     return;
   }
   /** @param {Series[]} series */
   const anyChanged = (series) => series.some(({ changes }) => changes.length > 0);
-  addFigure(addSection('history', 'Over time'), {
-    id: 'series',
-    title: 'A series of runs and its change points',
-    caption: 'Runs are in order of their recorded dates. An upright line stands before the first run of a new level.',
-  }, (body, choose) => {
-    const ofTrack = choose('Runs', changedFirst(new Map(tracks.map(({ name, series }) => [name, series])), anyChanged));
-    const ofCase = choose('Case', changedFirst(groupBy(ofTrack, ({ name }) => name), anyChanged));
-    const [series] = choose('Metric', changedFirst(groupBy(ofCase, ({ metric }) => metric), anyChanged));
-    drawSeries(body, tracks.filter((track) => track.series === ofTrack)[0], series);
-  });
+  const ofTrack = choose('Runs', changedFirst(new Map(tracks.map(({ name, series }) => [name, series])), anyChanged));
+  const ofCase = choose('Case', changedFirst(groupBy(ofTrack, ({ name }) => name), anyChanged));
+  const [series] = choose('Metric', changedFirst(groupBy(ofCase, ({ metric }) => metric), anyChanged));
+  drawSeries(body, tracks.filter((track) => track.series === ofTrack)[0], series);
 }

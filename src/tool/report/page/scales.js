@@ -96,7 +96,7 @@ function axisFor(title, unit, values, span = 30) {
 
 /**
  * The values that an axis must hold to show these measures.
- * @param {Measure[]} measures
+ * @param {{value: number, low?: number, high?: number}[]} measures
  */
 function extentOf(measures) {
   // A wild interval runs off the plot, so that it cannot squeeze everything else into a corner.

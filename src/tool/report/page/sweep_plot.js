@@ -38,7 +38,7 @@ function sweepPlot(parent, curves, axis, metric) {
     lines,
     x: axisFor(axis, unit, places, 1),
     xTicks: places,
-    y: axisFor(metric, unitOf(metric), extentOf(marks.map(({ y, low, high }) => ({ value: y, low, high, text: '' })))),
+    y: axisFor(metric, unitOf(metric), extentOf(marks.map(({ y, low, high }) => ({ value: y, low, high })))),
   });
   parent.append(note(marks.some((mark) => mark.flagged) ? 'A hollow mark has one of the flags below.' : ''));
 }

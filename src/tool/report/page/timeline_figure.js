@@ -32,8 +32,12 @@ function timelineLines(row, name, isBaseline) {
 }
 
 /** @type {DrawTopic} */
-function drawTimeline(body, choose, plot, all) {
-  const variants = chooseVariants(choose, plot, chooseSlice(choose, all, [plot.baseline[0]]));
+function drawTimeline(body, choose, plot, all, cited) {
+  const traced = all.filter((row) => row.trace);
+  if (traced.length === 0) {
+    return;
+  }
+  const variants = chooseVariants(choose, plot, chooseSlice(choose, traced, [variedAxis(plot)], cited));
   const drawn = variants.flatMap(([name, own], i) =>
     own.map((row) => ({ row, name, lines: timelineLines(row, name, i === 0) })));
   /** @param {typeof drawn} some */

@@ -1,8 +1,21 @@
-// The plots that the topics declare. See topics/topics.hpp.
+// The plots that the topics declare. See findings/topic.hpp.
+
+/** @param {DrawTopic} draw @returns {Draw<TopicPlot>} */
+function topicDrawer(draw) {
+  return (body, choose, plot) => {
+    const rowsAt = (/** @type {number[]} */ indices) => indices.map((index) => allRows[index]);
+    draw(body, choose, plot, rowsAt(plot.rows), rowsAt(plot.cited));
+  };
+}
 
 /** @param {TopicPlot} plot @param {Row[]} rows */
 function measuredPanels({ panels }, rows) {
   return panels.filter(({ metric }) => rows.some((row) => row.metrics.has(metric)));
+}
+
+/** @param {TopicPlot} plot */
+function variedAxis(plot) {
+  return plot.baseline.split(':')[0];
 }
 
 /**
@@ -12,7 +25,8 @@ function measuredPanels({ panels }, rows) {
  * @param {Row[]} rows
  * @returns {[string, Row[]][]}
  */
-function chooseVariants(choose, { baseline: [axis, value] }, rows) {
+function chooseVariants(choose, plot, rows) {
+  const [axis, value] = plot.baseline.split(':');
   const variants = byAxis(rows, axis);
   const baseline = variants.get(value) || [];
   variants.delete(value);
@@ -21,8 +35,11 @@ function chooseVariants(choose, { baseline: [axis, value] }, rows) {
 }
 
 /** @type {DrawTopic} */
-function drawBands(body, choose, plot, all) {
-  const rows = chooseSlice(choose, all, plot.axes);
+function drawBands(body, choose, plot, all, cited) {
+  const rows = chooseSlice(choose, all.filter((row) => measuredPanels(plot, [row]).length > 0), plot.axes, cited);
+  if (rows.length === 0) {
+    return;
+  }
   const named = plot.axes.filter((axis, i) => i === 0 || varyingAxes(rows).includes(axis));
   /** @param {Row} row */
   const labelOf = (row) => describeAxes(row, named);
@@ -43,10 +60,14 @@ function drawBands(body, choose, plot, all) {
 }
 
 /** @type {DrawTopic} */
-function drawCurves(body, choose, plot, all) {
+function drawCurves(body, choose, plot, all, cited) {
   const [axis] = plot.axes;
-  const rows = chooseSlice(choose, all, [axis, plot.baseline[0]], (slice) => sweepLength(slice, axis));
-  const variants = chooseVariants(choose, plot, rows);
+  const plotted = [axis, variedAxis(plot)];
+  const swept = [...slices(all, plotted).values()].filter((slice) => sweepLength(slice, axis) > 1).flat();
+  if (measuredPanels(plot, swept).length === 0) {
+    return;
+  }
+  const variants = chooseVariants(choose, plot, chooseSlice(choose, swept, plotted, cited));
   const curves = variants.flatMap(([variant, own], i) => [...groupBy(own, (row) => row.run)].map(([run, points]) => {
     const look = runLook(run);
     return { points, look: { ...look, name: `${look.name}, ${variant}`, ...(i > 0 && { dash: [7, 4], glyph: '╍╍' }) } };
@@ -56,37 +77,25 @@ function drawCurves(body, choose, plot, all) {
   addPanels(body, panels.map(({ title }) => title)).forEach((panel, i) =>
     sweepPlot(panel, curves, axis, panels[i].metric));
   body.append(...flagNotes(shown));
-  if (sweepLength(shown, axis) < 2) {
-    body.append(note(`This case was measured at one value of ${axis}. For a curve, give several with --set.`));
-  }
 }
 
-/** @param {TopicPlot} plot @param {Row[]} rows */
-function hasSomethingToDraw(plot, rows) {
-  if (plot.kind === 'curves') {
-    return [...slices(rows, plot.axes).values()].some((slice) => sweepLength(slice, plot.axes[0]) > 1);
-  }
-  return rows.length > 0;
-}
-
-function addTopicSections() {
-  const drawers = { bands: drawBands, curves: drawCurves, timeline: drawTimeline };
-  report.topics.forEach(({ name, plots }, i) => {
-    /** @type {HTMLElement | undefined} */
-    let section;
-    for (const plot of plots) {
-      const rows = plot.rows.map((id) => allRows[id]).filter((row) =>
-        (plot.kind === 'timeline' ? row.trace : measuredPanels(plot, [row]).length > 0));
-      const isDrawn = hasSomethingToDraw(plot, rows);
-      for (const link of document.querySelectorAll(`#findings a[href="#${plot.id}"]`)) {
-        if (!isDrawn || !rows.some((row) => citedBy(link).includes(row))) {
-          link.setAttribute('href', '#any-case');
-        }
-      }
-      if (isDrawn) {
-        section = section || addSection(`topic-${i}`, name);
-        addFigure(section, plot, (body, choose) => drawers[plot.kind](body, choose, plot, rows));
-      }
+/** @type {DrawTopic} */
+function drawSteps(body, choose, { axes: [step], panels: [{ title, metric }] }, all, cited) {
+  const nameAt = (/** @type {number} */ place) => metric.replace('#', String(place));
+  const rows = chooseSlice(choose, all.filter((row) => row.metrics.has(nameAt(1))), [], cited);
+  const lines = rows.map((row) => {
+    const look = runLook(row.run);
+    /** @type {Mark[]} */
+    const marks = [];
+    for (let measure; (measure = row.metrics.get(nameAt(marks.length + 1)));) {
+      marks.push({ ...measure, x: marks.length + 1, y: measure.value, tip: `${look.name}: ${withRange(measure)}` });
     }
+    return { look, marks };
   });
+  if (lines.length > 0) {
+    const xTicks = lines[0].marks.map(({ x }) => x);
+    const y = axisFor(title, unitOf(nameAt(1)), lines.flatMap(({ marks }) => marks.map((mark) => mark.y)));
+    body.append(runLegend(rows));
+    linePlot(body, { lines, x: { title: step, unit: 'count', min: 0.5, max: xTicks.length + 0.5 }, xTicks, y });
+  }
 }

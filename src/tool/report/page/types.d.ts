@@ -31,50 +31,23 @@ type Row = RowOf<Map<string, AxisValue>, Map<string, Measure>>;
 interface Run { name: string; environment: [string, string][] }
 interface Absence { name: string; run: number; status: string; reason: string }
 
-/** `figures` spells out the typical values of both sides, and `candidate` is one of them. */
-interface Ratio {
-  name: string;
-  metric: string;
-  sides: string;
-  verdict: string;
-  note: string;
-  figures: string;
-  candidate?: number;
-  ratio?: Measure;
-}
-
-interface Standing { label: string; place: number; is_tied: boolean; figures: [string, Measure][] }
-interface Side extends Standing { look: Look; metrics: Map<string, Measure> }
-
-interface Ranking {
-  name: string;
-  sentence: string;
-  /** Those to show, the ranked one first. */
-  metrics: string[];
-  /** The one against which the others are plotted. */
-  across: string;
-  standings: Standing[];
-  /** The command that puts the first of the standings to use. */
-  exec: string;
-}
-interface Comparison { file: string; ratios: Ratio[]; rankings: Ranking[]; notes: string[] }
+interface Ratio { name: string; metric: string; sides: string; verdict: string; value: number; low?: number; high?: number }
+interface Ranking { name: string; metric: string; unit: Unit; sides: (Measure & { label: string; place: number })[] }
 
 interface Change { index: number; before: number; after: number; text: string }
-interface Series { name: string; metric: string; title: string; values: (number | null)[]; changes: Change[] }
+interface Series { name: string; metric: string; unit: Unit; title: string; values: (number | null)[]; changes: Change[] }
 interface Track { name: string; runs: { name: string; date: string }[]; series: Series[] }
 
 /** What the schema says of a metric. `control` names the metric that is its control, or is empty. */
 interface Meaning { unit: Unit; summary: string; control: string }
 
-/** As in topics/topics.hpp. `rows` are indices into the report's. */
+/** As in findings/topic.hpp. `rows` and `cited` are indices into the report's. */
 interface TopicPlot {
-  kind: 'bands' | 'curves' | 'timeline';
   id: string;
-  title: string;
-  caption: string;
   rows: number[];
+  cited: number[];
   axes: string[];
-  baseline: [string, string];
+  baseline: string;
   panels: { title: string; metric: string; first_part: string }[];
 }
 
@@ -83,11 +56,8 @@ interface PageData {
   meanings: [string, Meaning][];
   /** Each flag that a row can have, and a sentence that explains it. */
   flags: { name: string; explanation: string }[];
-  topics: { name: string; plots: TopicPlot[] }[];
   rows: RowOf<[string, AxisValue][], [string, Measure][]>[];
   absences: Absence[];
-  comparisons: Comparison[];
-  tracks: Track[];
 }
 
 /** How a series is drawn, and its entry in a legend. */
@@ -109,10 +79,11 @@ interface Column<T> { heading: string; isNumber?: boolean; key: (item: T) => num
 /** Rows that differ only in the axis along which they are drawn. */
 interface Curve { look: Look; points: Row[] }
 
-/** Offers a menu and returns what is chosen. It opens on the option that holds a finding's evidence, or `otherwise`. */
-type Choose = <T>(label: string, options: Map<string, T>, otherwise?: unknown[]) => T;
+/** Offers a menu and returns what is chosen. It opens on the option that holds the first of `preferred`. */
+type Choose = <T>(label: string, options: Map<string, T>, preferred?: unknown[]) => T;
 
-type DrawTopic = (body: HTMLElement, choose: Choose, plot: TopicPlot, rows: Row[]) => void;
+type Draw<Data> = (body: HTMLElement, choose: Choose, data: Data) => void;
+type DrawTopic = (body: HTMLElement, choose: Choose, plot: TopicPlot, rows: Row[], cited: Row[]) => void;
 
 declare const Chart: typeof import('chart.js').Chart;
 type Plot = import('chart.js').Chart;

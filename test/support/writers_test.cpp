@@ -1,14 +1,16 @@
-#include "tool/text/table.hpp"
+#include "text/writers.hpp"
 
+#include <limits>
 #include <random>
 #include <sstream>
 
 #include <gmock/gmock.h>
 
 #include "support/text.hpp"
-#include "tool/text/progress.hpp"
+#include "text/progress.hpp"
+#include "text/wording.hpp"
 
-namespace vmcost::tool {
+namespace vmcost {
 namespace {
 
 using namespace std::chrono_literals;
@@ -54,6 +56,19 @@ TEST(Table, WrapsHeadingsBeforeCells) {
   EXPECT_THAT(terminal_table(table, 22), testing::EndsWith("write\na b c d e f g h   1 ms\n"));
 }
 
+TEST(Table, ContinuesBelowBeforeItBreaksAName) {
+  const Table table{.columns = {{"case"}, {"old", Align::right}, {"new", Align::right}},
+                    .rows = {{"release/strategy:purge_first_please", "1.50 ms", "2.50 ms"}}};
+  EXPECT_EQ(terminal_table(table, 40),
+            "case                                 old\n"
+            "release/                         1.50 ms\n"
+            "strategy:purge_first_please\n"
+            "\n"
+            "case                                 new\n"
+            "release/                         2.50 ms\n"
+            "strategy:purge_first_please\n");
+}
+
 TEST(Table, AnyTextFitsAndNoneIsLost) {
   std::mt19937 random(1);
   const std::vector<std::string> pieces{"x", "x", "x", " ", "/", "語", "\x1b", "\xff"};
@@ -84,6 +99,45 @@ TEST(Table, MarkdownKeepsTextAsText) {
             "| a\\|b &lt;i\\> \\*c\\* stall_ns \\_d\\_ | 1 |\n");
 }
 
+Document with_text(const std::string& words) {
+  return {Heading{"Title"}, Paragraph{""},
+          Finding{.sentence = words,
+                  .table = {.columns = {{"case"}}, .rows = {{words}}},
+                  .advice = {{"Run:", "echo " + words}},
+                  .figures = {{.kind = "dots", .json = R"(["<'&"])"}}},
+          Note{"Small print."}, Table{.columns = {{"empty"}}}};
+}
+
+TEST(Writers, LayOneDocumentOutInEachFormat) {
+  EXPECT_EQ(to_terminal(with_text("a\x1b")),
+            "Title\na\\x1b\n  case\n  a\\x1b\n  Run:\n    echo a\\x1b\nSmall print.\n");
+  EXPECT_EQ(to_markdown(with_text("a|b")),
+            "### Title\n\n**a\\|b**\n\n| case |\n|---|\n| a\\|b |\n\nRun:\n\n    echo a|b\n\nSmall print.\n");
+  const std::string html = to_html(with_text("<i>"));
+  EXPECT_THAT(html, testing::HasSubstr("<h3>&lt;i&gt;</h3>"));
+  EXPECT_THAT(html, testing::HasSubstr(R"(data-plot='["&lt;&#39;&amp;"]')"));
+  EXPECT_THAT(html, testing::Not(testing::HasSubstr("<i>")));
+  EXPECT_THAT(html, testing::Not(testing::HasSubstr("empty")));
+}
+
+TEST(Writers, KeepAUsersFoldersOutOfAPage) {
+  EXPECT_EQ(without_folders("/home/ann/job --in=~/data/a.txt ../up/b"), "./job --in=./a.txt ./b");
+  EXPECT_EQ(without_folders("the thread's '/home/ann/my work/job' and a/b"), "the thread's './job' and a/b");
+  EXPECT_EQ(without_folders(R"(["x=/opt/ann/libx.so:a=1,/opt/ann/liby.so"])"), R"(["x=./libx.so:a=1,./liby.so"])");
+  for (const char* kept :
+       {"release/stall/size:1GiB", "/proc/self/smaps", "https://example.org/a/b", "1 / 2", "./job"}) {
+    EXPECT_EQ(without_folders(kept), kept);
+  }
+  EXPECT_THAT(to_html(with_text("/home/ann/job")), testing::Not(testing::HasSubstr("ann")));
+}
+
+TEST(Wording, AnIntervalNeverRepeatsItselfOrEndsInInfinity) {
+  EXPECT_EQ(times_range(21.8, 22.3), "about 22×");
+  EXPECT_EQ(times_range(1.71, std::numeric_limits<double>::infinity()), "at least 1.71×");
+  EXPECT_EQ(factor_range(0, 0.5), "at least 2.0× smaller");
+  EXPECT_EQ(range_of("0%", "0%"), "");
+}
+
 TEST(Progress, ALogGetsOnePlainLineForEachStageAndMinute) {
   std::ostringstream log;
   {
@@ -111,4 +165,4 @@ TEST(Progress, DurationsAreRough) {
 }
 
 }  // namespace
-}  // namespace vmcost::tool
+}  // namespace vmcost
