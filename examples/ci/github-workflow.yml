@@ -27,6 +27,7 @@ jobs:
         run: |
           base/dev build
           head/dev build
+      # Exit code 1 is a regression. 3 is a doubt, and the summary then ends with the command that settles it.
       - name: Measure them in turn
         run: |
           head/build/bin/vmcost ab --binary base=base/build/bin --binary head=head/build/bin \
@@ -71,6 +72,7 @@ jobs:
         with:
           name: history
           path: history.html
+      # A slowdown fails with 3 in the first two runs that show it, and with 1 from the third. A spike clears by itself.
       - name: Look for a lasting regression
         run: |
           runs=(history/*)

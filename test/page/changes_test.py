@@ -51,7 +51,7 @@ class Changes(Reader):
     def test_a_change_in_a_history_names_its_commit_and_has_its_series(self) -> None:
         self.open(invented.history(self.folder / 'history'))
         self.assertIn('c0ffee15', self.find('#over-time').text)
-        self.assertIn('BM_copy', self.chosen('history', 'Case'))
+        self.assertIn('BM_copy', self.find('#history').text)
         self.assertEqual(self.texts('#count'), ['2 of 2 rows match'])
 
     def test_rivals_stand_side_by_side_with_curves_and_a_time_that_is_not_zero(self) -> None:

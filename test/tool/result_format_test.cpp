@@ -65,6 +65,12 @@ TEST(ResultFormat, ACounterAbsentFromOneRoundStaysWithItsOwnRounds) {
   EXPECT_EQ(read.find("faults")->round_of(0), 1U);
 }
 
+TEST(ResultFormat, ARoundWithoutAnyFigureHasNoRow) {
+  CaseResult entry = one_round(1);
+  entry.metrics["real_time"].add(2, 3);
+  EXPECT_EQ(parse_run(to_json({.cases = {entry}}), "a.json").cases.at(0).rounds(), 2U);
+}
+
 TEST(ResultFormat, AFailedRoundMarksTheCaseAndGetsNoAggregates) {
   tool::Run run;
   run.add(one_round(1));

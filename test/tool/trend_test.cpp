@@ -1,8 +1,13 @@
 #include "tool/tracking/trend.hpp"
 
+#include <random>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include "support/exit_code.hpp"
+#include "text/writers.hpp"
 #include "tool/invented_runs.hpp"
 #include "tool/tracking/trend_text.hpp"
 
@@ -10,24 +15,61 @@ namespace vmcost::tool {
 namespace {
 
 using support::ExitCode;
+using testing::AllOf;
+using testing::ElementsAre;
 using testing::HasSubstr;
 using Runs = std::vector<Run>;
 
-/// Thirty daily runs of one case, whose metric goes from `before` to `after` at run `at`.
-Runs history(std::size_t at, double before, double after, const std::string& metric = "real_time",
+/// One run a minute, each in a folder of its own.
+Runs runs_of(const std::vector<double>& values, const std::string& metric = "real_time",
              const std::string& name = "q/a") {
   Runs runs;
-  for (std::size_t i = 0; i < 30; ++i) {
+  for (std::size_t i = 0; i < values.size(); ++i) {
     const double wobble = 1 + (0.01 * static_cast<double>(i * 7 % 3));
-    runs.push_back(
-        invented::run_of("glibc", {invented::measured(name, {{metric, {(i < at ? before : after) * wobble}}})}));
+    runs.push_back(invented::run_of("glibc", {invented::measured(name, {{metric, {values[i] * wobble}}})}));
     runs.back().file = fmt::format("{}/glibc.json", i);
-    runs.back().context.set("date", fmt::format("2025-01-{:02}T00:00:00Z", i + 1));
+    runs.back().context.set("date", fmt::format("2025-01-01T{:02}:{:02}:00Z", i / 60, i % 60));
   }
   return runs;
 }
 
-ExitCode gate(const Runs& runs, const TrendRules& rules = {}) { return find_trend(runs, rules).gate(); }
+/// Each level, for so many runs.
+std::vector<double> levels(std::initializer_list<std::pair<double, std::size_t>> stretches) {
+  std::vector<double> values;
+  for (const auto& [level, count] : stretches) {
+    values.insert(values.end(), count, level);
+  }
+  return values;
+}
+
+/// Thirty runs of one case, whose metric goes from `before` to `after` at run `at`.
+Runs history(std::size_t at, double before, double after, const std::string& metric = "real_time",
+             const std::string& name = "q/a") {
+  return runs_of(levels({{before, at}, {after, 30 - at}}), metric, name);
+}
+
+TrendRules following(std::string_view metrics) {
+  TrendRules rules;
+  rules.criteria.metrics.add(metrics);
+  return rules;
+}
+
+ExitCode gate(const Runs& runs, const TrendRules& rules = {}) { return find_trend(runs, rules).gate().code; }
+
+std::vector<Change> changes_in(const Runs& runs, const TrendRules& rules = {}) {
+  std::vector<Change> changes;
+  for (const History& each : find_trend(runs, rules).histories) {
+    for (const Series& series : each.series) {
+      changes.insert(changes.end(), series.changes.begin(), series.changes.end());
+    }
+  }
+  return changes;
+}
+
+std::string text_of(const Runs& runs, const TrendRules& rules = {}) {
+  const Trend trend = find_trend(runs, rules);
+  return to_markdown(describe(trend)) + fmt::to_string(fmt::join(trend.gate().sentences, "\n"));
+}
 
 TEST(Trend, OnlyARecentWorseningThatLastsFailsTheGate) {
   EXPECT_EQ(gate(history(20, 100, 150)), ExitCode::regression);
@@ -37,7 +79,7 @@ TEST(Trend, OnlyARecentWorseningThatLastsFailsTheGate) {
 
   Runs repaired = history(22, 100, 150);
   repaired.back().cases = repaired.front().cases;
-  EXPECT_EQ(find_trend(repaired, {}).changes(), 1);
+  EXPECT_EQ(changes_in(repaired).size(), 1);
   EXPECT_EQ(gate(repaired), ExitCode::done);
 }
 
@@ -49,9 +91,7 @@ TEST(Trend, EachCounterHasItsOwnDirection) {
 }
 
 TEST(Trend, AControlsViolationsFailNothing) {
-  TrendRules rules;
-  rules.metrics.add("violations");
-  EXPECT_EQ(gate(history(25, 10, 90, "violations", "fence/litmus/method:local"), rules), ExitCode::done);
+  EXPECT_EQ(gate(history(25, 10, 90, "violations", "fence/litmus/method:local"), following("violations")), ExitCode::done);
 }
 
 /// Adds a counter to each of the runs from `first` on.
@@ -70,22 +110,22 @@ TEST(Trend, AnUnsoundMethodsViolationsFailNothingUnlessItWasSound) {
 
 TEST(Trend, FaultsAreCountedAgainstTheTrials) {
   const Runs runs = with(history(25, 10, 30, "violations"), "trials", 1000);
-  EXPECT_EQ(find_trend(with(runs, "trials", 3000, 25), {}).changes(), 0);
+  EXPECT_EQ(changes_in(with(runs, "trials", 3000, 25)).size(), 0);
   EXPECT_EQ(gate(runs), ExitCode::regression);
-  EXPECT_THAT(trend_text(find_trend(runs, {}), {}), HasSubstr("10.1k to 30.3k in a million trials"));
+  EXPECT_THAT(text_of(runs), HasSubstr("10.1k to 30.3k in a million trials"));
 }
 
 TEST(Trend, MoreFencesOrAPageMoreIsNoRegression) {
-  EXPECT_EQ(gate(with(history(25, 100, 300, "fences"), "real_time", 5)), ExitCode::done);
-  EXPECT_EQ(gate(history(25, 4096, 8192, "idle_lazy_free_bytes")), ExitCode::done);
-  EXPECT_EQ(gate(history(25, 4e6, 8e6, "idle_lazy_free_bytes")), ExitCode::regression);
+  EXPECT_EQ(gate(with(history(25, 100, 300, "fences"), "real_time", 5), following("all")), ExitCode::done);
+  EXPECT_EQ(gate(history(25, 4096, 8192, "idle_lazy_free_bytes"), following("all")), ExitCode::done);
+  EXPECT_EQ(gate(history(25, 4e6, 8e6, "idle_lazy_free_bytes"), following("all")), ExitCode::regression);
 }
 
 TEST(Trend, DisturbedRunsAreLeftOutAndALatestOneCannotPass) {
   const Runs busy_lately = with(with(history(25, 2e5, 4e6, "stall_max_ns"), "disturbed", 0), "disturbed", 1, 25);
-  EXPECT_EQ(find_trend(busy_lately, {}).changes(), 0);
+  EXPECT_EQ(changes_in(busy_lately).size(), 0);
   EXPECT_EQ(gate(busy_lately), ExitCode::failed);
-  EXPECT_THAT(trend_text(find_trend(busy_lately, {}), {}), HasSubstr("disturbed by other work"));
+  EXPECT_THAT(text_of(busy_lately), HasSubstr("disturbed by other work"));
 
   Runs idle_again = busy_lately;
   idle_again.back().cases = idle_again.front().cases;
@@ -93,25 +133,60 @@ TEST(Trend, DisturbedRunsAreLeftOutAndALatestOneCannotPass) {
   EXPECT_EQ(gate(with(history(22, 2e5, 4e6, "stall_max_ns"), "disturbed", 1, 29)), ExitCode::regression);
 }
 
-TEST(Trend, ARunOfTheFirstReleaseShowsItsDisturbanceByItsWait) {
-  EXPECT_EQ(gate(with(history(25, 2e5, 4e6, "stall_max_ns"), "runqueue_wait_ns", 3.9e6, 25)), ExitCode::failed);
-  EXPECT_EQ(gate(with(history(25, 2e5, 4e6, "stall_max_ns"), "runqueue_wait_ns", 2e4)), ExitCode::regression);
-}
-
 TEST(Trend, ANegativeFigureHasNoRatio) {
   const Runs runs = history(25, 50, -100, "balance");
-  const Trend trend = find_trend(runs, {});
-  EXPECT_FALSE(trend.histories.at(0).series.at(0).changes.at(0).ratio());
-  EXPECT_THAT(trend_text(trend, {}), HasSubstr("balance:higher"));
+  EXPECT_FALSE(changes_in(runs, following("all")).at(0).ratio());
+  EXPECT_THAT(text_of(runs, following("all")), HasSubstr("balance:higher"));
 }
 
 TEST(Trend, AnUnknownCounterIsReportedAndGatesOnceItHasADirection) {
-  const Runs runs = history(25, 100, 50, "hits");
-  EXPECT_EQ(find_trend(runs, {}).changes(), 1);
-  EXPECT_EQ(gate(history(25, 50, 100, "hits")), ExitCode::done);
+  const Runs runs = with(history(25, 100, 50, "hits"), "real_time", 5);
+  EXPECT_EQ(changes_in(runs, following("all")).size(), 1);
+  EXPECT_EQ(gate(runs, following("all")), ExitCode::done);
+  EXPECT_EQ(gate(runs, following("hits:higher")), ExitCode::regression);
+}
+
+TEST(Trend, FollowsTheGatesMetricsAndTheFiltersCases) {
+  const Runs runs = with(history(25, 100, 150), "tlb_shootdowns", 7);
+  EXPECT_EQ(find_trend(runs, {}).judged, 1);
+  EXPECT_EQ(find_trend(runs, following("all")).judged, 2);
+
+  Runs two_cases = runs;
+  for (tool::Run& run : two_cases) {
+    run.cases.push_back(invented::measured("q/b", {{"real_time", {40}}}));
+  }
   TrendRules rules;
-  rules.metrics.add("hits:higher");
-  EXPECT_EQ(gate(runs, rules), ExitCode::regression);
+  rules.criteria.filter = CaseFilter("q/b");
+  EXPECT_EQ(gate(two_cases, rules), ExitCode::done);
+  rules.criteria.filter = CaseFilter("q/c");
+  EXPECT_THROW(gate(two_cases, rules), support::InputError);
+}
+
+TEST(Trend, OneOrTwoSlowRunsAreADoubtAndThreeARegression) {
+  EXPECT_EQ(gate(history(29, 100, 200)), ExitCode::failed);
+  EXPECT_EQ(gate(history(28, 100, 200)), ExitCode::failed);
+  EXPECT_EQ(gate(history(27, 100, 200)), ExitCode::regression);
+  EXPECT_THAT(find_trend(history(29, 100, 200), {}).gate().commands, ElementsAre(HasSubstr("vmcost ab")));
+}
+
+TEST(Trend, AReturnToAnEarlierLevelIsNoRegression) {
+  for (std::size_t since = 3; since <= 10; ++since) {
+    const Runs runs = runs_of(levels({{100, 8}, {60, 8}, {100, since}}));
+    EXPECT_EQ(gate(runs), ExitCode::done) << since;
+    EXPECT_THAT(text_of(runs), HasSubstr("back as before"));
+  }
+  EXPECT_EQ(gate(runs_of(levels({{100, 8}, {60, 8}, {130, 4}}))), ExitCode::regression);
+}
+
+TEST(Trend, AFaultThatComesBackAndAnOldGainThatIsLostAreRegressions) {
+  EXPECT_EQ(gate(runs_of(levels({{100, 8}, {150, 5}, {100, 6}, {150, 4}}))), ExitCode::regression);
+  EXPECT_EQ(gate(runs_of(levels({{150, 8}, {100, 25}, {150, 4}}))), ExitCode::regression);
+}
+
+TEST(Trend, AnEarlierStepIsNotTakenForNoise) {
+  EXPECT_EQ(gate(runs_of(levels({{100, 8}, {300, 11}, {360, 3}}))), ExitCode::regression);
+  EXPECT_EQ(gate(runs_of(levels({{300, 8}, {100, 4}, {500, 3}}))), ExitCode::regression);
+  EXPECT_EQ(gate(runs_of(levels({{300, 8}, {100, 4}, {200, 1}}))), ExitCode::failed);
 }
 
 TEST(Trend, ACaseLostInTheLatestRunOutranksARegression) {
@@ -122,7 +197,7 @@ TEST(Trend, ACaseLostInTheLatestRunOutranksARegression) {
   }
   runs.back().cases.clear();
   EXPECT_EQ(gate(runs), ExitCode::failed);
-  EXPECT_THAT(trend_text(find_trend(runs, {}), {}), HasSubstr("missing"));
+  EXPECT_THAT(text_of(runs), HasSubstr("missing"));
 }
 
 TEST(Trend, TooFewRunsJudgeNothing) {
@@ -137,7 +212,7 @@ TEST(Trend, ALatestRunOnANewMachineIsNotJudgedByTheOldOnes) {
   Runs runs = history(29, 100, 300);
   runs.back().context.set("cpu_model", "newer");
   EXPECT_EQ(gate(runs), ExitCode::failed);
-  EXPECT_THAT(trend_text(find_trend(runs, {}), {}), HasSubstr("The latest run could not be judged"));
+  EXPECT_THAT(text_of(runs), HasSubstr("it takes 6 runs to find a change"));
 }
 
 TEST(Trend, AnAllocatorThatTheLatestFolderLacksIsMissingOnce) {
@@ -147,8 +222,9 @@ TEST(Trend, AnAllocatorThatTheLatestFolderLacksIsMissingOnce) {
   other.context.set("allocator_label", "jemalloc");
   runs.insert(runs.begin() + 28, other);
   EXPECT_EQ(gate(runs), ExitCode::failed);
-  EXPECT_THAT(trend_text(find_trend(runs, {}), {}), HasSubstr("jemalloc.json"));
+  EXPECT_THAT(text_of(runs), AllOf(HasSubstr("jemalloc"), HasSubstr("missing")));
   runs[28].file = "27/jemalloc.json";
+  std::swap(runs[28], runs[27]);
   EXPECT_EQ(gate(runs), ExitCode::done);
 }
 
@@ -160,7 +236,7 @@ TEST(Trend, KeepsAllocatorsAndMachinesApart) {
     }
     const Trend trend = find_trend(runs, {});
     EXPECT_EQ(trend.histories.size(), 2) << key;
-    EXPECT_EQ(trend.changes(), 0) << key;
+    EXPECT_EQ(changes_in(runs).size(), 0) << key;
   }
 }
 
@@ -181,20 +257,185 @@ TEST(Trend, ARetiredMachineFailsNoGate) {
     later.context.set("cpu_model", "newer");
     runs.push_back(later);
   }
-  EXPECT_EQ(find_trend(runs, {}).changes(), 1);
+  EXPECT_EQ(changes_in(runs).size(), 1);
   EXPECT_EQ(gate(runs), ExitCode::done);
 }
 
-TEST(Trend, NamesTheFirstRunAfterAChangeAndWhatChangedThere) {
+TEST(Trend, LeadsWithTheSlowdownsOfEachCommitAndWhatChangedThere) {
   Runs runs = history(22, 100, 150);
   for (std::size_t i = 0; i < runs.size(); ++i) {
+    runs[i].cases.push_back(invented::measured("q/b", {{"real_time", {i < 22 ? 40.0 : 80.0}}}));
+    runs[i].cases.push_back(invented::measured("q/quicker", {{"real_time", {i < 26 ? 900.0 : 9.0}}}));
     runs[i].context.set("kernel", i < 22 ? "6.1" : "6.12");
-    runs[i].context.set("label.commit", fmt::format("c{}\x1b[2J", i));
+    runs[i].context.set("label.commit", fmt::format("c{}", i));
   }
-  const std::string text = trend_text(find_trend(runs, {}), {});
-  EXPECT_THAT(text, HasSubstr("22/glibc.json"));
-  EXPECT_THAT(text, HasSubstr("run 23, commit c22"));
-  EXPECT_THAT(text, HasSubstr(R"(kernel: 6.1 to 6.12; label.commit: c21\x1b[2J to c22\x1b[2J)"));
+  const Document document = describe(find_trend(runs, {}));
+  const auto& first = std::get<Finding>(document.at(0));
+  EXPECT_THAT(first.sentence, HasSubstr("2 metrics got worse at commit c22"));
+  EXPECT_THAT(first.notes, ElementsAre(HasSubstr("kernel: 6.1 to 6.12; label.commit: c21 to c22")));
+  EXPECT_THAT(first.figures.at(0).json, AllOf(HasSubstr("q/a"), HasSubstr("q/b")));
+  EXPECT_THAT(std::get<Finding>(document.at(1)).sentence, HasSubstr("commit c26"));
+}
+
+TEST(Trend, TimesThatRiseTogetherOnAWanderingMachineAreInDoubt) {
+  const auto suite = [](double wander, double outlier) {
+    Runs runs = history(25, 100, 140);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      const double time = (i < 25 ? 100 : 140) * (i % 5 == 0 ? wander : 1);
+      for (int other = 0; other < 12; ++other) {
+        const double own = other == 0 && i >= 25 ? outlier : 1;
+        runs[i].cases.push_back(invented::measured(fmt::format("r/{}", other), {{"real_time", {time * own}}}));
+      }
+    }
+    return runs;
+  };
+  EXPECT_EQ(gate(suite(1, 1)), ExitCode::regression);
+  EXPECT_EQ(gate(suite(0.92, 1)), ExitCode::failed);
+  EXPECT_EQ(gate(suite(0.92, 4)), ExitCode::regression);
+}
+
+/// Twelve commits under two compilers, of which the quicker one slows down to the other's time.
+Runs matrix(std::string_view layout, const char* key, bool takes_turns = true) {
+  Runs runs = runs_of(std::vector<double>(24, 100));
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const std::size_t commit = takes_turns ? i / 2 : i % 12;
+    const bool is_gcc = (takes_turns ? i % 2 : i / 12) == 0;
+    const char* arm = is_gcc ? "gcc" : "clang";
+    runs[i].context.values.erase("allocator_label");
+    runs[i].context.set(key, arm);
+    runs[i].cases[0].metrics["real_time"].values[0] *= is_gcc && commit < 8 ? 1 : 1.5;
+    runs[i].file = fmt::format(fmt::runtime(layout), arm, commit, (commit + 1) * 0x9e3779b, is_gcc ? 12 : 13, i);
+  }
+  return runs;
+}
+
+TEST(Trend, AKeyAFolderOrAFileNameTellsTheArmsOfAMatrixApart) {
+  for (const char* layout : {"{0}/{1:02}.json", "{2:07x}/{0}.json", "{0}/{0}-{1:02}.json", "{2:07x}_{0}.json",
+                             "{0}/v1.{1}-g{2:07x}.json", "gcc-{3}/{1}.json", "2025-01-1{1:x}/{0}/out.json"}) {
+    const Runs runs = matrix(layout, "load_avg");
+    EXPECT_EQ(find_trend(runs, {}).histories.size(), 2) << layout;
+    EXPECT_EQ(gate(runs), ExitCode::regression) << layout;
+  }
+  EXPECT_EQ(gate(matrix("job-{4}.json", "compiler")), ExitCode::regression);
+  EXPECT_EQ(gate(matrix("{0}/{1}.json", "compiler", false)), ExitCode::regression);
+}
+
+TEST(Trend, ArmsThatCannotBeToldApartDoNotPass) {
+  EXPECT_NE(gate(matrix("job-{4}.json", "load_avg")), ExitCode::done);
+  Runs runs = history(15, 100, 150);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    runs[i].file = fmt::format("{}/{}.json", i < 15 ? "spring" : "autumn", i);
+  }
+  EXPECT_EQ(gate(runs), ExitCode::failed);
+  EXPECT_THAT(text_of(runs), HasSubstr("one history or several"));
+}
+
+TEST(Trend, DatesVersionsAndAttemptsInAPathDivideNothing) {
+  for (const char* layout : {"2025/0{1}/0{2}/out.json", "2025-03-1{1}T02-0{2}-00.json", "v1.{1}.{2}.json", "{0}-{3}/a.json"}) {
+    Runs runs = history(22, 100, 150);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      runs[i].file = fmt::format(fmt::runtime(layout), i, i / 4, i % 4, i % 7 == 3 ? 2 : 1);
+    }
+    EXPECT_EQ(find_trend(runs, {}).histories.size(), 1) << layout;
+  }
+}
+
+class TrendProperty : public testing::Test {
+ protected:
+  static constexpr int trials = 50;
+
+  std::size_t between(std::size_t low, std::size_t high) { return std::uniform_int_distribution(low, high)(random); }
+
+  std::vector<double> noisy(std::vector<double> values, double noise) {
+    for (double& value : values) {
+      value *= std::exp(std::uniform_real_distribution(-noise, noise)(random));
+    }
+    return values;
+  }
+
+  std::mt19937 random{19};
+};
+
+TEST_F(TrendProperty, ASpikeHidesNoStep) {
+  for (int trial = 0; trial < trials; ++trial) {
+    const std::size_t at = between(8, 30);
+    std::vector<double> values = noisy(levels({{100, at}, {200, between(3, 8)}}), 0.05);
+    // The spike is as tall as the step, or far taller, or it is a run that was unusually quick.
+    values[between(0, at - 2)] *= std::array{2.0, 50.0, 0.3}.at(between(0, 2));
+    const Runs runs = runs_of(values);
+    EXPECT_EQ(gate(runs), ExitCode::regression) << testing::PrintToString(values);
+    EXPECT_THAT(changes_in(runs), ElementsAre(testing::Field(&Change::run, at))) << testing::PrintToString(values);
+  }
+}
+
+TEST_F(TrendProperty, AQuietRunSinceAStepDoesNotMakeItPass) {
+  for (int trial = 0; trial < trials; ++trial) {
+    const std::size_t at = between(8, 30);
+    std::vector<double> values = noisy(levels({{100, at}, {200, between(3, 8)}}), 0.05);
+    values[between(at, values.size() - 2)] /= 2;
+    EXPECT_NE(gate(runs_of(values)), ExitCode::done) << testing::PrintToString(values);
+  }
+}
+
+TEST_F(TrendProperty, SlowerRoundsInTheLatestRunNeverTurnAFailureIntoAPass) {
+  int failures = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    const auto after = static_cast<double>(between(100, 180));
+    Runs runs = runs_of(noisy(levels({{100, between(6, 15)}, {after, between(1, 5)}}), 0.1));
+    std::vector<double>& rounds = runs.back().cases[0].metrics["real_time"].values;
+    rounds = noisy(std::vector(5, rounds[0]), 0.1);
+    bool has_failed = false;
+    for (int step = 0; step < 5; ++step) {
+      const bool fails = gate(runs) != ExitCode::done;
+      EXPECT_TRUE(fails || !has_failed) << trial;
+      has_failed = fails;
+      failures += fails && step == 0 ? 1 : 0;
+      rounds[between(0, 4)] *= static_cast<double>(between(101, 400)) / 100;
+    }
+  }
+  EXPECT_GT(failures, trials / 4);
+}
+
+TEST_F(TrendProperty, TheOrderOfCasesChangesNothing) {
+  Runs runs = history(0, 100, 100);
+  for (const char* name : {"q/b", "q/c", "q/d", "q/e"}) {
+    const std::size_t at = between(20, 29);
+    const std::vector<double> values = noisy(levels({{100, at}, {150, 30 - at}}), 0.05);
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      runs[i].cases.push_back(invented::measured(name, {{"real_time", {values[i]}}}));
+    }
+  }
+  const std::string expected = text_of(runs) + to_json(find_trend(runs, {}));
+  for (int trial = 0; trial < 5; ++trial) {
+    for (tool::Run& run : runs) {
+      std::ranges::shuffle(run.cases, random);
+    }
+    EXPECT_EQ(text_of(runs) + to_json(find_trend(runs, {})), expected);
+  }
+}
+
+TEST_F(TrendProperty, ACreepIsARegressionUntilLongAfterItHasEnded) {
+  for (int trial = 0; trial < trials; ++trial) {
+    const double growth = 1 + (static_cast<double>(between(10, 40)) / 1000);
+    std::vector<double> values(between(1, 30), 100);
+    for (std::size_t length = between(25, 50); length > 0; --length) {
+      values.push_back(values.back() * growth);
+    }
+    values = noisy(values, 0.02);
+    EXPECT_EQ(gate(runs_of(values)), ExitCode::regression) << testing::PrintToString(values);
+    values.insert(values.end(), 30, values.back());
+    EXPECT_EQ(gate(runs_of(values)), ExitCode::done) << testing::PrintToString(values);
+  }
+}
+
+TEST_F(TrendProperty, NoiseAloneIsSeldomAChange) {
+  int alarms = 0;
+  for (int trial = 0; trial < trials; ++trial) {
+    std::vector<double> values = noisy(levels({{100, 40}}), 0.1);
+    values[between(0, 38)] *= 50;
+    alarms += changes_in(runs_of(values)).empty() ? 0 : 1;
+  }
+  EXPECT_LE(alarms, 2);
 }
 
 }  // namespace

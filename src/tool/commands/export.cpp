@@ -10,10 +10,9 @@
 #include "support/text.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/results/conditions.hpp"
-#include "tool/results/crowding.hpp"
 #include "tool/results/folder.hpp"
-#include "tool/text/terminal_text.hpp"
-#include "tool/text/wording.hpp"
+#include "text/terminal_text.hpp"
+#include "text/wording.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -59,11 +58,6 @@ void warn_of_failures(const std::vector<Run>& runs) {
 
 void warn_of_disturbance(const std::vector<Run>& runs) {
   for (const Run& run : runs) {
-    if (const double share = other_work_in(run); share > crowding_share) {
-      std::cerr << fmt::format(
-          "vmcost: {}: other work took {:.0f}% of the CPUs during this run, so any time may be too long\n",
-          harmless(run.file.string()), share * 100);
-    }
     const auto is_disturbed = [](const CaseResult& entry) { return holds(schema::disturbed, entry); };
     if (const auto count = std::ranges::count_if(run.cases, is_disturbed); count > 0) {
       std::cerr << fmt::format("vmcost: {}: leaving out the times of {} that other work on the machine disturbed\n",
@@ -100,7 +94,7 @@ class ExportCommand : public Command {
             .details = details,
             .examples = {{"vmcost export results/today --format csv > today.csv", "Every allocator in one sheet."},
                          {"vmcost export results/today/jemalloc.json --format bencher > bencher.json",
-                          "For 'bencher run --adapter json --file bencher.json'."}}};
+                          "For 'bencher run --adapter json_v0 --file bencher.json'."}}};
   }
 
   std::vector<Option> options() override {

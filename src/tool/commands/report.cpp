@@ -6,7 +6,6 @@
 #include "tool/commands/command.hpp"
 #include "tool/comparison/file.hpp"
 #include "tool/report/page.hpp"
-#include "tool/results/crowding.hpp"
 #include "tool/results/folder.hpp"
 #include "tool/text/terminal_text.hpp"
 #include "tool/watch/observation_file.hpp"
@@ -85,7 +84,6 @@ class ReportCommand : public Command {
       throw support::InputError("--out: the page is HTML, and " + page_ + " is named like results");
     }
     support::check_output("--out", page_, inputs.files());
-    mark_crowded({inputs.runs});
     if (!inputs.runs.empty()) {
       for (const std::string& note : align_libraries(inputs.runs, inputs.runs.back())) {
         std::cerr << paragraph(harmless(note));

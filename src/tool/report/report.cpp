@@ -9,9 +9,9 @@
 
 #include "text/wording.hpp"
 #include "tool/report/comparison_plots.hpp"
-#include "tool/report/over_time.hpp"
 #include "tool/topics/scorecard.hpp"
 #include "tool/topics/topics.hpp"
+#include "tool/tracking/trend_text.hpp"
 #include "tool/views/comparison_view.hpp"
 #include "tool/watch/summary.hpp"
 
@@ -190,7 +190,7 @@ Report::Report(ReportInputs inputs) : runs(std::move(inputs.runs)) {
       add_section(scorecards, "scorecard", "Scorecard of " + file.filename().string(), scorecard(set.rankings));
     }
   }
-  add_section(sections, "over-time", "Over time", trend.histories.empty() ? Document() : over_time(trend));
+  add_section(sections, "over-time", "Over time", trend.histories.empty() ? Document() : describe(trend));
   add_machines(*this);
 }
 

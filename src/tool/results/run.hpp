@@ -73,8 +73,6 @@ struct CaseResult {
   schema::Origin origin = schema::Origin::vmcost;
   /// The threads that Google Benchmark itself ran it on.
   double threads = 1;
-  /// See crowding.hpp. It then counts as disturbed in each round that has no evidence of its own.
-  bool is_crowded = false;
 
   /// Null if absent.
   const Samples* find(std::string_view metric) const;

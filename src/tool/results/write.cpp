@@ -64,7 +64,7 @@ Json row_for(const CaseResult& entry, std::size_t family, std::size_t instance) 
            {"per_family_instance_index", instance},
            {"run_name", entry.name},
            {"run_type", "iteration"},
-           {"repetitions", entry.rounds() + (entry.status == Status::error ? 1 : 0)},
+           {"repetitions", entry.rounds()},
            {"threads", 1},
            {"iterations", 1},
            {"time_unit", "ns"}};
@@ -75,22 +75,21 @@ Json row_for(const CaseResult& entry, std::size_t family, std::size_t instance) 
 }
 
 void add_repetitions(Json& rows, const CaseResult& entry, const Json& common) {
-  const std::size_t first = rows.size();
-  const auto row_of = [&](std::size_t round) -> Json& {
-    while (rows.size() <= first + round) {
-      const std::size_t index = rows.size() - first;
-      rows.emplace_back(common)["repetition_index"] = index;
-    }
-    return rows[first + round];
-  };
+  // A round in which the case has no figure gets no row.
+  std::map<std::size_t, Json> by_round;
   for (const auto& [metric, samples] : entry.metrics) {
     for (std::size_t i = 0; i < samples.values.size(); ++i) {
-      set_metric(row_of(samples.round_of(i)), metric, samples.values[i]);
+      set_metric(by_round.try_emplace(samples.round_of(i), common).first->second, metric, samples.values[i]);
     }
   }
   if (entry.status == Status::error) {
-    row_of(rows.size() - first)
-        .update({{"error_occurred", true}, {"error_message", entry.reason}, {"real_time", 0}, {"cpu_time", 0}});
+    by_round.try_emplace(entry.rounds(), common)
+        .first->second.update(
+            {{"error_occurred", true}, {"error_message", entry.reason}, {"real_time", 0}, {"cpu_time", 0}});
+  }
+  for (std::size_t index = 0; auto& [round, row] : by_round) {
+    row.update({{"repetitions", by_round.size()}, {"repetition_index", index++}});
+    rows.push_back(std::move(row));
   }
 }
 

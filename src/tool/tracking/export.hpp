@@ -18,7 +18,7 @@ enum class ExportFormat { csv, bencher, github_action };
 
 constexpr std::array<Named<ExportFormat>, 3> names(ExportFormat /*tag*/) {
   return {{{ExportFormat::csv, "csv", "a line for each case and metric, and a column for each axis"},
-           {ExportFormat::bencher, "bencher", "Bencher Metric Format, for its json adapter"},
+           {ExportFormat::bencher, "bencher", "Bencher Metric Format, for its json_v0 adapter"},
            {ExportFormat::github_action, "github-action", "github-action-benchmark's customSmallerIsBetter"}}};
 }
 

@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "schema/case_name.hpp"
-#include "tool/text/terminal_text.hpp"
+#include "text/terminal_text.hpp"
 #include "tool/tracking/export.hpp"
 
 namespace vmcost::tool {

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "support/exit_code.hpp"
-#include "tool/text/wording.hpp"
+#include "text/wording.hpp"
 #include "tool/tracking/export.hpp"
 
 namespace vmcost::tool {

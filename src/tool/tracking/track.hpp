@@ -1,4 +1,4 @@
-// Sorts runs into those that may be compared over time: one program, under one allocator, on one machine.
+// Sorts runs into those that may be compared over time: one program and one arm of a matrix, on one machine.
 #pragma once
 
 #include <span>
@@ -15,14 +15,19 @@ struct Track {
   std::string program;
   /// Empty if the runs say nothing of their machine.
   std::string machine;
-  /// The label, and as much of the rest as tells this track from the others.
+  /// The label, and as much of the rest as tells this track from the others. No two are the same.
   std::string name;
   /// In the order given, and never empty.
   std::vector<const Run*> runs;
+  /// Its paths set it apart from runs that it never took turns with. So its end does not show that it was given up.
+  bool stands_apart = false;
+  /// Nothing but those paths does, and they could as well name the periods of one history.
+  bool is_undecided = false;
 };
 
-/// A machine is what `run --label machine=NAME` called it, or else its hardware and host name. Hosted CI makes up a
-/// host name for each job, so a name counts only if it comes back.
+/// `runs` are oldest first. A context key or a part of the path tells arms apart if its values take turns, as those of a
+/// matrix do and those of an upgrade do not. A machine is what `run --label machine=NAME` called it, or else its
+/// hardware and host name. Hosted CI makes up a host name for each job, so a name counts only if it comes back.
 std::vector<Track> tracks_of(std::span<const Run> runs);
 
 /// Such as "AMD EPYC 7763, 2 CPUs". Empty if not recorded.

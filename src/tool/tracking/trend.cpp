@@ -3,14 +3,17 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <tuple>
 
-#include "tool/comparison/comparison.hpp"
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "text/wording.hpp"
+#include "tool/comparison/row.hpp"
 #include "tool/results/conditions.hpp"
 
 namespace vmcost::tool {
 namespace {
-
-constexpr double false_alarm_rate = 0.01;
 
 /// Absent where a disturbance spoiled it. A total is taken per round, so that a change of `--rounds` is no change.
 std::optional<double> figure_of(const CaseResult& entry, const Series& series) {
@@ -18,13 +21,12 @@ std::optional<double> figure_of(const CaseResult& entry, const Series& series) {
   if (!samples || (series.is_rate && entry.figure(schema::trials).value_or(0) <= 0)) {
     return std::nullopt;
   }
-  const schema::Fold fold = series.meaning().fold;
-  const double figure = samples->folded(fold);
   if (series.is_rate) {
-    return figure * 1e6 / entry.figure(schema::trials).value_or(1);
+    return samples->total() * 1e6 / entry.figure(schema::trials).value_or(1);
   }
-  return fold == schema::Fold::total ? figure / static_cast<double>(std::max<std::size_t>(samples->count(), 1))
-                                     : figure;
+  return series.meaning().fold == schema::Fold::total
+             ? samples->total() / static_cast<double>(std::max<std::size_t>(samples->count(), 1))
+             : samples->typical();
 }
 
 Series start_series(const CaseResult& entry, const std::string& metric) {
@@ -34,17 +36,15 @@ Series start_series(const CaseResult& entry, const std::string& metric) {
           .is_rate = entry.meaning(metric).role == schema::Role::fault && entry.figure(schema::trials) > 0};
 }
 
-std::vector<Series> series_of(const Track& track, const TrendRules& rules) {
-  std::vector<Series> all;
-  std::map<std::pair<std::string_view, std::string>, std::size_t> index;
+std::vector<Series> series_of(const Track& track, const Criteria& criteria) {
+  std::map<std::pair<std::string_view, std::string>, Series> by_name;
   for (std::size_t run = 0; run < track.runs.size(); ++run) {
     for (const CaseResult& entry : track.runs[run]->cases) {
-      if (entry.status != Status::measured) {
+      if (entry.status != Status::measured || !criteria.filter.accepts(entry.name)) {
         continue;
       }
-      for (const std::string& metric : rules.metrics.among({&entry})) {
-        const auto [place, is_new] = index.try_emplace({entry.name, metric}, all.size());
-        Series& series = is_new ? all.emplace_back(start_series(entry, metric)) : all[place->second];
+      for (const std::string& metric : criteria.metrics.among({&entry})) {
+        Series& series = by_name.try_emplace({entry.name, metric}, start_series(entry, metric)).first->second;
         if (const auto figure = figure_of(entry, series); figure && std::isfinite(*figure)) {
           series.runs.push_back(run);
           series.values.push_back(*figure);
@@ -52,150 +52,202 @@ std::vector<Series> series_of(const Track& track, const TrendRules& rules) {
       }
     }
   }
-  std::erase_if(all, [](const Series& series) { return series.values.empty(); });
+  std::vector<Series> all;
+  for (auto& [name, series] : by_name) {
+    if (!series.values.empty()) {
+      all.push_back(std::move(series));
+    }
+  }
   return all;
 }
 
-std::vector<Gap> gaps_of(const Track& track, const MetricChoice& metrics) {
-  std::vector<Gap> gaps;
-  const Run& latest = *track.runs.back();
-  for (const CaseResult& entry : latest.cases) {
-    const auto is_lost = [&](const std::string& metric) { return !sound_rounds(entry, metric); };
-    if (entry.status == Status::error) {
-      gaps.push_back({entry.name, "error: " + entry.reason});
-    } else if (std::ranges::any_of(metrics.among({&entry}), is_lost)) {
-      gaps.push_back({entry.name, "it " + std::string(schema::disturbed.phrase), true});
-    }
+std::vector<Change> changes_of(const Course& course, const Series& series, const History& history,
+                               const TrendRules& rules) {
+  const std::vector<const Run*>& runs = history.track.runs;
+  const schema::Counter meaning = rules.criteria.metrics.meaning(series.metric, series.origin);
+  const auto is_expected = [&](std::size_t index) {
+    return meaning.role == schema::Role::fault &&
+           expects_faults(*runs[series.runs[index]]->find(series.name), series.metric);
+  };
+  std::vector<Change> changes;
+  for (const Shift& shift : course.shifts) {
+    const Verdict verdict = verdict_on_move(shift.after > shift.before, meaning);
+    const bool is_neutral = verdict == Verdict::changed || (is_expected(shift.index - 1) && is_expected(shift.index));
+    changes.push_back({shift, series.runs[shift.index - 1], series.runs[shift.index],
+                              is_neutral ? std::nullopt : std::optional(verdict == Verdict::worse),
+                              !history.retired && runs.size() - series.runs[shift.shown_at] <= rules.recent});
   }
-  if (track.runs.size() < 2) {
-    return gaps;
-  }
-  const auto now = latest.by_name();
-  for (const CaseResult& earlier : track.runs[track.runs.size() - 2]->cases) {
-    const auto found = now.find(earlier.name);
-    if (earlier.status == Status::measured && found == now.end()) {
-      gaps.push_back({earlier.name, "missing"});
-    } else if (earlier.status == Status::measured && found->second->status == Status::skipped) {
-      gaps.push_back({earlier.name, "skipped: " + found->second->reason});
-    }
-  }
-  return gaps;
+  return changes;
 }
 
-/// The labels that the folder before the latest one has, and the latest lacks.
-std::vector<Gap> lost_labels(const Track& latest, const std::vector<Track>& tracks) {
-  const auto folder = [](const Run* run) { return run->file.parent_path(); };
-  std::vector<Gap> gaps;
-  if (latest.runs.size() < 2 || folder(latest.runs.back()) == folder(latest.runs[latest.runs.size() - 2])) {
-    return gaps;
-  }
-  for (const Track& track : tracks) {
-    if (track.machine == latest.machine && folder(track.runs.back()) == folder(latest.runs[latest.runs.size() - 2])) {
-      gaps.push_back({track.runs.back()->file.filename().string(), "missing, with all its cases"});
+/// For each run, the logarithm of how slow its times were on the whole. It is 0 if they are too few to tell.
+std::vector<double> paces_of(const History& history) {
+  constexpr std::size_t fewest_times = 10;
+  std::vector<std::vector<double>> slowness(history.track.runs.size());
+  for (const Series& series : history.series) {
+    const double usual = median(series.values);
+    for (std::size_t i = 0; i < series.runs.size() && series.meaning().is_time(); ++i) {
+      if (std::min(usual, series.values[i]) > series.meaning().floor) {
+        slowness[series.runs[i]].push_back(std::log(series.values[i] / usual));
+      }
     }
   }
-  return gaps;
+  std::vector<double> paces(slowness.size());
+  std::ranges::transform(slowness, paces.begin(), [](const auto& run) { return run.size() < fewest_times ? 0 : median(run); });
+  return paces;
+}
+
+/// A machine whose pace has wandered before may be why most times rose at once. On a shared host the times that suffer
+/// most rise by about the fourth power of what the typical one does.
+bool may_be_drift(const Change& change, std::size_t shown_run, std::span<const double> paces, double threshold) {
+  const auto before = paces.first(change.run).last(std::min(change.run, remembered_runs));
+  const auto [quickest, slowest] = std::ranges::minmax(before);
+  const double rise = std::ranges::max(paces.first(shown_run + 1).subspan(change.run)) - median({before.begin(), before.end()});
+  return 2 * (slowest - quickest) > std::log1p(threshold) && log_ratio(change.before, change.after, 0) < 4 * rise;
 }
 
 bool is_retired(const Track& track, const std::vector<Track>& tracks, std::size_t recent) {
   const auto ended = track.runs.back()->context.time();
-  return std::ranges::any_of(tracks, [&](const Track& other) {
+  return !track.stands_apart && std::ranges::any_of(tracks, [&](const Track& other) {
     return other.runs.size() >= recent && other.runs[other.runs.size() - recent]->context.time() > ended;
   });
 }
 
-std::optional<bool> is_worse(const Track& track, const Series& series, const ChangePoint& shift,
-                             const MetricChoice& metrics) {
-  const auto expected_at = [&](std::size_t index) {
-    return expects_faults(*track.runs[series.runs[index]]->find(series.name), series.metric);
-  };
-  const schema::Counter meaning = metrics.meaning(series.metric, series.origin);
-  const Verdict verdict = verdict_on_move(shift.after > shift.before, meaning);
-  if (verdict == Verdict::changed ||
-      (meaning.role == schema::Role::fault && expected_at(shift.index - 1) && expected_at(shift.index))) {
-    return std::nullopt;
-  }
-  return verdict == Verdict::worse;
+/// Whether the track ends in the folder before the one that holds the newest run, which has then lost it.
+bool was_left_out(const Track& track, const Track& newest) {
+  const auto folder = [](const Track& of, std::size_t age) { return of.runs[of.runs.size() - 1 - age]->file.parent_path(); };
+  return newest.runs.size() > 1 && track.machine == newest.machine && folder(newest, 0) != folder(newest, 1) &&
+         folder(track, 0) == folder(newest, 1);
 }
 
-void find_changes(Series& series, const History& history, const TrendRules& rules, std::size_t judged) {
-  const ShiftRules shift_rules{.false_alarm_rate = false_alarm_rate / static_cast<double>(judged),
-                               .threshold = rules.threshold,
-                               .floor = series.meaning().floor};
-  for (const ChangePoint& shift : find_shifts(series.values, shift_rules)) {
-    const std::size_t run = series.runs[shift.index];
-    series.changes.push_back({.previous_run = series.runs[shift.index - 1],
-                              .run = run,
-                              .before = shift.before,
-                              .after = shift.after,
-                              .worse = is_worse(history.track, series, shift, rules.metrics),
-                              .recent = !history.retired && history.track.runs.size() - run <= rules.recent,
-                              .lasts = shift.lasts});
+Match latest_match(const Track& track, const Track& newest) {
+  const auto end = track.runs.end() - (was_left_out(track, newest) ? 0 : 1);
+  const auto begin = end - std::min<std::ptrdiff_t>(end - track.runs.begin(), remembered_runs);
+  return {track.name, track.name, {begin, end}, {end, track.runs.end()}};
+}
+
+bool is_lost(const Comparison& row) { return row.verdict == Verdict::missing || row.verdict == Verdict::error; }
+
+/// `compare` takes a recent shift among the earlier runs for noise. This judges the latest run without it.
+void judge_again(Comparison& row, const Series& series, const Course& course, const Criteria& criteria) {
+  const std::size_t last = series.values.size() - 1;
+  const std::size_t cut = course.suspect.value_or(last);
+  const auto usual = std::span(course.levelled).first(cut).last(std::min(cut, remembered_runs));
+  if (course.suspect || !std::ranges::equal(usual, std::span(series.values).first(cut).last(usual.size()))) {
+    row.note.clear();
+    judge_stored(row, usual, std::span(series.values).last(1), criteria.metrics.meaning(row.metric, row.origin), criteria);
   }
 }
 
-bool is_long_enough(const Series& series) { return series.values.size() >= fewest_runs; }
+/// One run is no level. But a single broken guarantee is proof.
+void heed_changes(Comparison& row, const Series& series) {
+  if (std::ranges::any_of(series.changes, &Change::is_regression)) {
+    row.verdict = Verdict::worse;
+    row.guard = Guard::guarded;
+    row.in_doubt = false;
+  } else if (std::ranges::any_of(series.changes, &Change::is_open)) {
+    withhold(row, "its change may be noise or drift");
+    row.in_doubt = true;
+  } else if (row.verdict == Verdict::worse && row.meaning().role != schema::Role::fault) {
+    withhold(row, fmt::format("it takes {} runs in a row", lasting_runs));
+  }
+}
 
-template <class Predicate>
-std::size_t count_changes(const Trend& trend, const Predicate& counts) {
-  std::size_t count = 0;
-  for (const History& history : trend.histories) {
-    for (const Series& series : history.series) {
-      count += static_cast<std::size_t>(std::ranges::count_if(series.changes, counts));
+using RowKey = std::tuple<std::string_view, std::string_view, std::string_view>;
+
+RowKey key_of(const Comparison& row) { return {row.candidate, row.name, row.metric}; }
+
+/// Finds the changes of a series, and brings them to bear on its row, if `rows` have one. They are sorted by their keys.
+void examine(Series& series, const History& history, std::span<const double> paces, std::vector<Comparison>& rows, const TrendRules& rules) {
+  const schema::Counter meaning = rules.criteria.metrics.meaning(series.metric, series.origin);
+  const Course course = follow(series.values, meaning, rules.criteria, rules.recent);
+  series.changes = changes_of(course, series, history, rules);
+  for (Change& change : series.changes) {
+    const std::size_t shown_run = series.runs[change.shown_at + lasting_runs - 1];
+    change.in_doubt = change.in_doubt || (meaning.is_time() && may_be_drift(change, shown_run, paces, rules.criteria.threshold));
+  }
+  for (Comparison& row : std::ranges::equal_range(rows, RowKey{history.track.name, series.name, series.metric}, {}, key_of)) {
+    if (is_lost(row)) {
+      continue;
+    }
+    const bool has_direction = meaning.better == schema::Direction::lower || meaning.better == schema::Direction::higher;
+    if (has_direction && meaning.role != schema::Role::fault && series.runs.back() + 1 == history.track.runs.size()) {
+      judge_again(row, series, course, rules.criteria);
+    }
+    heed_changes(row, series);
+  }
+}
+
+std::vector<std::string> obstacles_of(const std::vector<History>& histories, const Track& newest) {
+  std::vector<std::string> young;
+  std::vector<std::string> undecided;
+  // A track that was tried once, long ago, says nothing about the latest runs.
+  const Run* previous = newest.runs[std::max<std::size_t>(newest.runs.size(), 2) - 2];
+  for (const auto& [track, retired, series] : histories) {
+    if (track.runs.size() < fewest_runs && (track.runs.back() >= previous || track.stands_apart)) {
+      young.push_back(fmt::format("{} has {}", track.name, track.runs.size()));
+    }
+    if (track.is_undecided) {
+      undecided.push_back(track.name);
     }
   }
-  return count;
+  std::vector<std::string> obstacles;
+  if (!young.empty()) {
+    obstacles.push_back(fmt::format("it takes {} runs to find a change, and {}", fewest_runs, listed(young)));
+  }
+  if (!undecided.empty()) {
+    obstacles.push_back(fmt::format(
+        "{} follow one another, and only their paths differ, so they may be one history or several; examine each by "
+        "itself, or name their files alike",
+        listed(undecided)));
+  }
+  return obstacles;
 }
 
 }  // namespace
 
-std::size_t Trend::changes() const {
-  return count_changes(*this, [](const Change&) { return true; });
+std::vector<const Comparison*> Trend::lost_in(const Track& track) const {
+  std::vector<const Comparison*> rows;
+  for (const Comparison& row : latest.comparisons) {
+    if (row.candidate == track.name && is_lost(row) && (rows.empty() || rows.back()->name != row.name)) {
+      rows.push_back(&row);
+    }
+  }
+  return rows;
 }
 
-std::size_t Trend::regressions() const { return count_changes(*this, &Change::is_regression); }
-
-support::ExitCode Trend::gate() const {
-  const auto has_gap = [&](bool is_disturbed) {
-    return std::ranges::any_of(histories, [&](const History& history) {
-      return std::ranges::count(history.gaps, is_disturbed, &Gap::is_disturbed) > 0;
-    });
-  };
-  if (has_gap(false) || !judged_latest) {
-    return support::ExitCode::failed;
+GateResult Trend::gate() const {
+  GateResult result = apply_gate(latest);
+  if (!obstacles.empty() && result.code != support::ExitCode::regression) {
+    return {support::ExitCode::failed, {fmt::format("The gate cannot tell: {}.", fmt::join(obstacles, "; and "))}};
   }
-  if (regressions() > 0) {
-    return support::ExitCode::regression;
-  }
-  return has_gap(true) ? support::ExitCode::failed : support::ExitCode::done;
+  return result;
 }
 
 Trend find_trend(std::span<const Run> runs, const TrendRules& rules) {
   Trend trend;
+  if (runs.empty()) {
+    return trend;
+  }
   const std::vector<Track> tracks = tracks_of(runs);
-  const auto latest =
-      std::ranges::find_if(tracks, [&](const Track& track) { return track.runs.back() == &runs.back(); });
+  const Track& newest = *std::ranges::max_element(tracks, {}, [](const Track& track) { return track.runs.back(); });
+  std::vector<Match> matches;
   for (const Track& track : tracks) {
-    History history{.track = track, .retired = is_retired(track, tracks, rules.recent)};
-    history.series = series_of(track, rules);
-    if (!history.retired) {
-      history.gaps = gaps_of(track, rules.metrics);
+    trend.histories.push_back({track, is_retired(track, tracks, rules.recent), series_of(track, rules.criteria)});
+    if (!trend.histories.back().retired) {
+      matches.push_back(latest_match(track, newest));
     }
-    if (&track == &*latest) {
-      std::ranges::move(lost_labels(track, tracks), std::back_inserter(history.gaps));
-    }
-    const auto judged = static_cast<std::size_t>(std::ranges::count_if(history.series, is_long_enough));
-    trend.judged += judged;
-    trend.judged_latest |= judged > 0 && !history.retired && track.machine == latest->machine;
-    trend.histories.push_back(std::move(history));
   }
+  trend.latest = compare_matches(matches, rules.criteria);
+  std::ranges::sort(trend.latest.comparisons, {}, key_of);
   for (History& history : trend.histories) {
+    const std::vector<double> paces = paces_of(history);
     for (Series& series : history.series) {
-      if (is_long_enough(series)) {
-        find_changes(series, history, rules, trend.judged);
-      }
+      examine(series, history, paces, trend.latest.comparisons, rules);
+      trend.judged += series.values.size() >= fewest_runs ? 1U : 0U;
     }
   }
+  trend.obstacles = obstacles_of(trend.histories, newest);
   return trend;
 }
 

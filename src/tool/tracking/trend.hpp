@@ -1,4 +1,4 @@
-// Where each metric of each case changed over a folder of runs, and which of those changes fail a gate.
+// Where each metric of each case changed over a folder of runs, and what a gate makes of that.
 #pragma once
 
 #include <cstddef>
@@ -7,10 +7,9 @@
 #include <string>
 #include <vector>
 
-#include "support/exit_code.hpp"
-#include "tool/comparison/criteria.hpp"
-#include "tool/results/run.hpp"
-#include "tool/stats/change_points.hpp"
+#include "tool/comparison/gate.hpp"
+#include "tool/comparison/stored.hpp"
+#include "tool/tracking/shifts.hpp"
 #include "tool/tracking/track.hpp"
 
 namespace vmcost::tool {
@@ -19,28 +18,26 @@ namespace vmcost::tool {
 inline constexpr std::size_t fewest_runs = 2 * lasting_runs;
 
 struct TrendRules {
-  MetricChoice metrics{"all"};
-  double threshold = 0.1;
-  /// A change is recent while its first run is among this many latest ones.
+  Criteria criteria{.threshold = stored_threshold, .confidence = stored_confidence};
+  /// A change is recent while the first run that showed it is among this many latest ones.
   std::size_t recent = 10;
 };
 
-struct Change {
+struct Change : Shift {
   /// The last run before it and the first after, as indices into the track's runs.
   std::size_t previous_run = 0;
   std::size_t run = 0;
-  double before = 0;
-  double after = 0;
   /// Absent where neither direction is known to be the better one, and for faults that are expected.
   std::optional<bool> worse;
   bool recent = false;
-  bool lasts = false;
 
   /// Absent for a change from zero, and where a figure is negative.
   std::optional<double> ratio() const {
     return before > 0 && after >= 0 ? std::optional(after / before) : std::nullopt;
   }
-  bool is_regression() const { return worse.value_or(false) && recent && lasts; }
+  /// Whether it keeps a gate from passing.
+  bool is_open() const { return worse.value_or(false) && recent && lasts && !is_return; }
+  bool is_regression() const { return is_open() && !in_doubt; }
 };
 
 struct Series {
@@ -57,36 +54,33 @@ struct Series {
   schema::Counter meaning() const { return schema::meaning_of(metric, origin); }
 };
 
-/// A case that the latest run should have measured and did not.
-struct Gap {
-  std::string name;
-  std::string cause;
-  /// It was measured, but other work on the machine spoiled its times.
-  bool is_disturbed = false;
-};
-
 struct History {
   Track track;
   /// Other tracks have long gone on without it, so that nothing in it is recent.
   bool retired = false;
+  /// In the order of their names and metrics.
   std::vector<Series> series;
-  std::vector<Gap> gaps;
 };
 
 struct Trend {
   std::vector<History> histories;
   /// The series that are long enough to show a change.
   std::size_t judged = 0;
-  /// Whether any of them is from the machine of the latest run. Otherwise they say nothing about that run.
-  bool judged_latest = false;
+  /// The latest run of each track against those before it, as `compare` has it, but with `worse` for the regressions
+  /// and for nothing else. A row's candidate is its track's name.
+  ComparisonSet latest;
+  /// Why no gate can pass, whatever the figures are. Each is a clause.
+  std::vector<std::string> obstacles;
 
-  std::size_t changes() const;
-  std::size_t regressions() const;
-  /// The exit code under `--fail-on-regression`.
-  support::ExitCode gate() const;
+  /// One row for each case that failed in the track's latest run, or that it no longer has.
+  std::vector<const Comparison*> lost_in(const Track& track) const;
+  GateResult gate() const;
 };
 
-/// `runs` are oldest first, and must outlive the result. The chance of a false change is 1% for all series together.
+/// `runs` are oldest first, and must outlive the result. Throws InputError for a metric or a filter that no case has.
 Trend find_trend(std::span<const Run> runs, const TrendRules& rules);
+
+/// The file that `trend --json` writes.
+std::string to_json(const Trend& trend);
 
 }  // namespace vmcost::tool

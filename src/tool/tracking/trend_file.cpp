@@ -1,6 +1,6 @@
-#include "tool/tracking/trend_file.hpp"
-
 #include <nlohmann/json.hpp>
+
+#include "tool/tracking/trend.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -22,6 +22,7 @@ json change_json(const Track& track, const Series& series, const Change& change)
           {"metric", series.metric},
           {"file", run.file.string()},
           {"ratio", or_null(change.ratio())},
+          {"track", track.name},
           {"label", track.label},
           {"machine", track.machine},
           {"date", or_null(run.context.find("date"))},
@@ -30,6 +31,9 @@ json change_json(const Track& track, const Series& series, const Change& change)
           {"worse", or_null(change.worse)},
           {"recent", change.recent},
           {"lasts", change.lasts},
+          {"creep", change.is_creep},
+          {"returns", change.is_return},
+          {"in_doubt", change.is_open() && change.in_doubt},
           {"regression", change.is_regression()},
           {"environment", environment}};
 }
@@ -38,18 +42,27 @@ json change_json(const Track& track, const Series& series, const Change& change)
 
 std::string to_json(const Trend& trend) {
   json changes = json::array();
-  json gaps = json::array();
+  json lost = json::array();
+  json latest = json::array();
   for (const History& history : trend.histories) {
     for (const Series& series : history.series) {
       for (const Change& change : series.changes) {
         changes.push_back(change_json(history.track, series, change));
       }
     }
-    for (const Gap& gap : history.gaps) {
-      gaps.push_back({{"name", gap.name}, {"file", history.track.runs.back()->file.string()}, {"cause", gap.cause}});
+    for (const Comparison* row : trend.lost_in(history.track)) {
+      lost.push_back({{"name", row->name}, {"file", history.track.runs.back()->file.string()}, {"cause", row->note}});
     }
   }
-  const json document{{"changes", changes}, {"not_measured", gaps}, {"series_judged", trend.judged}};
+  for (const Comparison& row : trend.latest.comparisons) {
+    latest.push_back({{"name", row.name},
+                      {"metric", row.metric},
+                      {"track", row.candidate},
+                      {"verdict", name_of(row.verdict)},
+                      {"guarded", row.guard == Guard::guarded},
+                      {"in_doubt", row.in_doubt}});
+  }
+  const json document{{"changes", changes}, {"not_measured", lost}, {"latest", latest}, {"series_judged", trend.judged}};
   return document.dump(2, ' ', true, json::error_handler_t::replace) + "\n";
 }
 

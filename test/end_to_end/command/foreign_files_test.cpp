@@ -1,4 +1,7 @@
 // Other programs' results, as the commands meet them.
+#include <algorithm>
+#include <random>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -83,6 +86,33 @@ TEST_F(ForeignFiles, OldDatesPutAHistoryInOrder) {
   EXPECT_THAT(run_vmcost({"trend", scratch / "runs", "--fail-on-regression", "--json", scratch / "out.json"}),
               exits_with(1));
   EXPECT_EQ(read_json(scratch / "out.json").at("changes").at(0).at("file"), (scratch / "runs/2.json").string());
+}
+
+TEST_F(ForeignFiles, TheOrderOfTheFilesChangesNoTrend) {
+  std::vector<std::string> words{"trend", "--fail-on-regression", "--filter", "^a$"};
+  for (int run = 1; run <= 12; ++run) {
+    words.push_back(write(fmt::format("run-{}.json", run), {{"name", "a"}, {"real_time", run < 9 ? 300 : 600}}));
+  }
+  const std::string expected = run_vmcost(words).out;
+  EXPECT_THAT(expected, HasSubstr("got worse at run run-9.json"));
+  std::mt19937 random(4);
+  for (int trial = 0; trial < 3; ++trial) {
+    std::shuffle(words.begin() + 4, words.end(), random);
+    EXPECT_EQ(run_vmcost(words).out, expected);
+  }
+}
+
+TEST_F(ForeignFiles, RunningOutOfMemoryIsAnError) {
+  if (sanitized) {
+    GTEST_SKIP() << "a sanitizer cannot start in a small address space";
+  }
+  std::string nested = "[0]";
+  while (nested.size() < 8'000'000) {
+    nested += ",[0]";
+  }
+  const auto file = scratch.write("wide.json", R"({"benchmarks": [], "context": {"a": [)" + nested + "]}}");
+  EXPECT_THAT(run({.argv = {"/bin/sh", "-c", R"(ulimit -v 80000; exec "$0" export "$1")", program("vmcost"), file}}),
+              exits_with(3, "out of memory"));
 }
 
 TEST_F(ForeignFiles, AnOldDamagedRunIsNamedAndPassedOver) {

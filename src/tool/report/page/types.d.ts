@@ -34,9 +34,18 @@ interface Absence { name: string; run: number; status: string; reason: string }
 interface Ratio { name: string; metric: string; sides: string; verdict: string; value: number; low?: number; high?: number }
 interface Ranking { name: string; metric: string; unit: Unit; sides: (Measure & { label: string; place: number })[] }
 
-interface Change { index: number; before: number; after: number; text: string }
-interface Series { name: string; metric: string; unit: Unit; title: string; values: (number | null)[]; changes: Change[] }
-interface Track { name: string; runs: { name: string; date: string }[]; series: Series[] }
+/** As in tracking/trend_text.cpp. `run` and `runs` are indices into the runs of the series' track. */
+interface Change { run: number; is_creep: boolean; text: string }
+interface Series {
+  track: string;
+  name: string;
+  metric: string;
+  unit: Unit;
+  runs: number[];
+  values: number[];
+  changes: Change[];
+}
+interface HistoryData { has_menu: boolean; runs: Record<string, { name: string; date: string }[]>; series: Series[] }
 
 /** What the schema says of a metric. `control` names the metric that is its control, or is empty. */
 interface Meaning { unit: Unit; summary: string; control: string }
