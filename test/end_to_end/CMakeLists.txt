@@ -19,3 +19,9 @@ vmcost_test(end_to_end FOLDERS ${folders} LIBRARIES vmcost_support nlohmann_json
 add_dependencies(test-end_to_end vmcost_programs)
 target_compile_definitions(test-end_to_end PRIVATE
   VMCOST_SOURCE_DIR="${PROJECT_SOURCE_DIR}" VMCOST_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+if(VMCOST_BUILD_BENCHMARKS AND NOT VMCOST_SANITIZE)
+  add_library(faulty-malloc MODULE benchmarks/faulty/faulty_malloc.cpp)
+  target_compile_features(faulty-malloc PRIVATE cxx_std_20)
+  add_dependencies(test-end_to_end faulty-malloc)
+endif()

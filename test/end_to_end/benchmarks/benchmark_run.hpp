@@ -48,6 +48,9 @@ inline std::string stall_case(const std::string& middle, const std::string& size
   return "--case=release/stall/" + middle + "/size:" + size + "/threads:1";
 }
 
+/// Its fault is chosen by the variable FAULT.
+inline const std::string faulty_allocator = "--allocator=" VMCOST_BUILD_DIR "/lib/libfaulty-malloc.so";
+
 inline const std::string small_stall = stall_case("source:heap/strategy:direct/bystander:mmap/pages:small");
 
 }  // namespace vmcost::test

@@ -124,11 +124,27 @@ TEST_F(Rows, FreshAndForkedMemoryFaultAtEachFirstWriteAndPretouchedMemoryDoesNot
 
 TEST_F(Rows, ACyclesFaultsAreOneThreadsHoweverManyThereAre) {
   const BenchmarkRun result("vmcost-release", {"--benchmark_filter=reuse/source:mmap", "--set=threads=3",
-                                               "--set=size=1M", "--set=free_on=same,other"});
+                                               "--set=size=1M", "--set=free_on=same,other", "--set=workers=threads"});
   for (const std::string free_on : {"same", "other"}) {
     EXPECT_NEAR(result.value("direct/free_on:" + free_on, "faults"), mebibyte / static_cast<double>(page_size()), 4);
     EXPECT_LT(result.value("pool/free_on:" + free_on, "faults"), 8);
   }
+}
+
+TEST_F(Rows, ProcessesDoTheWorkOfThreadsAndWhatAllKeepIsCounted) {
+  const BenchmarkRun result("vmcost-release", {"--benchmark_filter=reuse/source:mmap", "--set=threads=3",
+                                               "--set=size=4M", "--set=workers=processes"});
+  EXPECT_THAT(result.process, exits_with(0));
+  EXPECT_NEAR(result.value("pool", "kept_bytes"), 3 * 4 * mebibyte, 2 * mebibyte);
+  EXPECT_LT(result.value("pool", "faults"), 8);
+  EXPECT_GE(result.value("direct", "faults"), 2);
+  EXPECT_LT(result.value("direct", "kept_bytes"), 2 * mebibyte);
+}
+
+TEST_F(Rows, ProcessesAreSkippedWhereTheyWouldLackTheAllocatorsThread) {
+  const BenchmarkRun result("vmcost-release",
+                            {"--benchmark_filter=workers:processes", "--allocator=jemalloc:background_thread=true"});
+  EXPECT_THAT(result.skip_reason(), testing::HasSubstr("a thread of its own"));
 }
 
 TEST_F(Rows, APretouchHasStallsOnlyBesideABystander) {
@@ -172,8 +188,9 @@ TEST(StallCase, IsRefusedWhereAnAxisWouldHaveNoEffect) {
 
 TEST(EveryMemoryCase, RunsUnlessTheKernelGaveItOtherPagesThanItNames) {
   for (const char* name : {"vmcost-release", "vmcost-pretouch"}) {
-    // A sanitizer's allocator has no forced purge.
-    const std::string left_out = sanitized ? "idle:[12]|threads:[48]|release/purge" : "idle:[12]|threads:[48]";
+    const std::string many = "idle:[12]|threads:([3-9]|[0-9][0-9])";
+    // A sanitizer's allocator has no forced purge, and it may have a thread that a forked process would lack.
+    const std::string left_out = sanitized ? many + "|release/purge|processes" : many;
     std::vector<std::string> arguments{"--profile=full", "--set=size=2M", "--benchmark_min_time=1x",
                                        "--benchmark_filter=-" + left_out};
     const BenchmarkRun result(name, arguments);
