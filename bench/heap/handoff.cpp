@@ -1,5 +1,7 @@
 // Producers allocate blocks and consumers free them, as in any pipeline, so memory must find its way back to a thread
 // that never frees. In the control, `free_on:same`, each producer empties its own queue.
+#include <future>
+
 #include "harness/api/question.hpp"
 #include "harness/instruments/crew.hpp"
 #include "heap/footprint.hpp"
@@ -27,17 +29,25 @@ class Handoff final : public Experiment {
                  count_axis("threads", "producers, each with a queue of 16384 blocks"),
                  count_axis(
                      "batch",
-                     "blocks that are handed over at a time; with few, the consumer frees on the producer's heels")},
+                     "blocks that are handed over at a time; with few, the consumer frees on the producer's heels"),
+                 choice_axis(
+                     "consumer",
+                     "whether a consumer has ever called malloc, which some allocators wait for to give it a cache",
+                     {{"allocates", "it has, as most threads have"}, {"only_frees", "it never has"}})},
         .counters = CallTimes::counters() + Counters{"overhead_ratio", "control_ns", "oversubscribed"},
         .quick = {{"sizes=small free_on=other threads=1", true}, {"sizes=small free_on=same threads=1"}},
         .full = {{"sizes=small,medium,mixed free_on=other,same threads=" + up_to_all_cpus()},
-                 {"sizes=small free_on=other threads=1 batch=16,128,1024"}},
+                 {"sizes=small free_on=other threads=1 batch=16,128,1024"},
+                 {"sizes=small,mixed free_on=other threads=1 consumer=only_frees"}},
         .needs =
             [](const Case& c) {
               if (queued_blocks % c.count("batch") != 0) {
                 throw std::invalid_argument("a batch must be a power of two, up to 16384");
               }
-              return Script::needs(c, threads_on_a_queue(c), queued_blocks);
+              if (c.is("consumer", "only_frees") && c.is("free_on", "same")) {
+                throw std::invalid_argument("a producer that frees its own blocks has called malloc");
+              }
+              return Script::needs(c, threads_on_a_queue(c) + (c.is("consumer", "only_frees") ? 1 : 0), queued_blocks);
             },
         .default_time = std::chrono::milliseconds(30),
     };
@@ -46,6 +56,7 @@ class Handoff final : public Experiment {
   explicit Handoff(const Case& c)
       : producers_(c.count("threads")),
         batch_(c.count("batch")),
+        only_frees_(c.is("consumer", "only_frees")),
         placement_(producers_ * threads_on_a_queue(c), 0),
         script_(c, queued_blocks) {
     crew_.each([&](std::size_t i) {
@@ -71,7 +82,17 @@ class Handoff final : public Experiment {
 
  private:
   Nanoseconds pass(auto calls_of) {
-    return crew_.time([&](std::size_t i) { work(i, calls_of(i)); }).elapsed();
+    const Lap lap = crew_.time([&](std::size_t i) {
+      const auto task = [&] { work(i, calls_of(i)); };
+      try {
+        // The threads of a crew have all called malloc, so a consumer that never has must be a new one.
+        only_frees_&& i >= producers_ ? std::async(std::launch::async, task).get() : task();
+      } catch (...) {
+        queues_.all()[i % producers_].abandon();
+        throw;
+      }
+    });
+    return lap.elapsed();
   }
 
   /// The first threads of the crew produce, and the last ones consume. In the control they are the same.
@@ -97,6 +118,7 @@ class Handoff final : public Experiment {
 
   std::size_t producers_;
   std::size_t batch_;
+  bool only_frees_;
   Placement placement_;
   Script script_;
   Table<Queue> queues_{producers_};

@@ -23,6 +23,7 @@ constexpr auto defaults = std::to_array<Setting>({
     {"release/reuse", "threads", "1"},
     {"release/reuse", "workers", "threads"},
     {"heap/handoff", "batch", "4096"},
+    {"heap/handoff", "consumer", "allocates"},
     {"heap/turnover", "lifetime", "short"},
     {"heap/aging", "survivors", "32"},
     {"pretouch/touch", "chunk", "4MiB"},
