@@ -2,7 +2,7 @@
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "vmcost developers" CACHE STRING "Maintainer of the Debian package")
 set(CPACK_PACKAGE_DESCRIPTION
-    "Benchmarks of releasing and pretouching memory, global fences and handshakes
+    "Benchmarks of malloc, releasing and pretouching memory, fences and handshakes
 under any allocator, a command to run and compare them, and a static C++
 library of the remedies with its headers.")
 set(CPACK_STRIP_FILES ON)

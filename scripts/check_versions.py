@@ -17,7 +17,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 USUAL = ROOT / "build"
 OTHER = USUAL / "versions"
-FAMILIES = ("release", "pretouch", "fence", "handshake")
+FAMILIES = ("heap", "release", "pretouch", "fence", "handshake")
 
 
 def output_of(*command: str | Path) -> str:

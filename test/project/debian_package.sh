@@ -7,7 +7,7 @@ needs dpkg-deb dpkg-shlibdeps dpkg-checkbuilddeps file
 cpack --config "$BUILD_DIR/CPackConfig.cmake" -B "$scratch/package"
 package=$(echo package/vmcost_*.deb)
 dpkg-deb --extract "$package" root
-for file in bin/vmcost{,-release,-pretouch,-fence,-handshake} include/vmcost/error.hpp share/doc/vmcost/README.md; do
+for file in bin/vmcost{,-heap,-release,-pretouch,-fence,-handshake} include/vmcost/error.hpp share/doc/vmcost/README.md; do
   [[ -f root/usr/$file ]] || fail "the package lacks /usr/$file"
 done
 

@@ -34,7 +34,7 @@ expect_text "Chart.js v" results/*/report.html
 "${runner[@]}" vmcost ab --allocator glibc,jemalloc --confidence 50% --threshold 1e9% -- true >output
 expect_text "vmcost exec --allocator glibc -- true" output
 "${runner[@]}" vmcost list --names >names
-for family in release pretouch fence handshake; do
+for family in heap release pretouch fence handshake; do
   expect_text "$family/" names
 done
 "${runner[@]}" vmcost exec --allocator jemalloc:release=deferred -- cat /proc/self/maps >maps

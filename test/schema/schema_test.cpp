@@ -35,6 +35,14 @@ TEST(Counters, EachIsDeclaredOnceAndWhole) {
   }
 }
 
+TEST(Counters, EachPhaseHasACounterOfItsOwnName) {
+  EXPECT_EQ(meaning_of("phase_12_overhead_ratio").name, "phase_12_overhead_ratio");
+  EXPECT_EQ(meaning_of("phase_12_overhead_ratio").better, Direction::lower);
+  for (const char* name : {"phase", "phase_1", "phase__overhead_ratio", "phase_1x_overhead_ratio"}) {
+    EXPECT_EQ(find_counter(name), nullptr) << name;
+  }
+}
+
 TEST(Counters, AnotherProgramsCounterMeansOnlyWhatItsSpellingSays) {
   EXPECT_EQ(meaning_of("samples").fold, Fold::total);
   EXPECT_EQ(meaning_of("samples", Origin::other).fold, Fold::median);

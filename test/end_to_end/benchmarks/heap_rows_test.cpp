@@ -41,7 +41,8 @@ TEST_F(HeapRows, NoAllocatorHoldsLessThanIsLive) {
 
 TEST_F(HeapRows, OverheadShowsTheMemoryThatAnAllocatorWastes) {
   // Each block is then a mapping of its own: a page, for 135 bytes on average.
-  EXPECT_GT(heap_case("churn/sizes:small/threads:1", "glibc:mmap_threshold=0:top_pad=0").value("", "overhead_ratio"), 5);
+  EXPECT_GT(heap_case("churn/sizes:small/threads:1", "glibc:mmap_threshold=0:top_pad=0").value("", "overhead_ratio"),
+            5);
 }
 
 TEST_F(HeapRows, MemoryDoesNotDependOnHowLongACaseIsSampled) {
@@ -74,7 +75,24 @@ TEST_F(HeapRows, GrowthCountsTheMovesOfAnAllocatorWithSizeClasses) {
 
 TEST_F(HeapRows, AHandOffEndsOnOneCpu) {
   const ScopedAffinity one_cpu(std::vector{allowed_cpus().back()});
-  EXPECT_EQ(heap_case("handoff/sizes:small/free_on:other/threads:2", "glibc").value("", "oversubscribed"), 1);
+  for (const std::string way : {"batch:4096", "batch:16384", "batch:64/consumer:only_frees"}) {
+    EXPECT_EQ(heap_case("handoff/sizes:small/free_on:other/threads:2/" + way, "glibc").value("", "oversubscribed"), 1);
+  }
+}
+
+TEST(FullProfile, SweepsThreadsUpToTheCpusForEveryQuestionThatHasThem) {
+  if (allowed_cpus().size() == 1) {
+    GTEST_SKIP() << "there is nothing to sweep on one CPU";
+  }
+  const std::string all = "/threads:" + std::to_string(allowed_cpus().size()) + "/";
+  for (const char* name : {"vmcost-heap", "vmcost-release", "vmcost-pretouch", "vmcost-fence", "vmcost-handshake"}) {
+    std::map<std::string, bool> reaches_all;
+    const BenchmarkRun described(name, {"--describe", "--profile=full", "--benchmark_filter=threads:"});
+    for (const nlohmann::json& entry : described.json.at("cases")) {
+      reaches_all[entry.at("question")] |= entry.at("name").get<std::string>().find(all) != std::string::npos;
+    }
+    EXPECT_THAT(reaches_all, testing::Each(testing::Pair(testing::_, true))) << name;
+  }
 }
 
 TEST_F(HeapRows, ABudgetThatIsTooSmallSkipsEveryCase) {
@@ -84,8 +102,9 @@ TEST_F(HeapRows, ABudgetThatIsTooSmallSkipsEveryCase) {
 }
 
 TEST_F(HeapRows, AnAllocatorThatCorruptsABlockFailsTheCase) {
-  const std::map<std::string, std::string> noticed_by{
-      {"twice", "churn|handoff|turnover|sharing|aging"}, {"inside", "churn|handoff|turnover|aging"}, {"bad_copy", "growth"}};
+  const std::map<std::string, std::string> noticed_by{{"twice", "churn|handoff|turnover|sharing|aging"},
+                                                      {"inside", "churn|handoff|turnover|aging"},
+                                                      {"bad_copy", "growth"}};
   for (const auto& [fault, questions] : noticed_by) {
     const BenchmarkRun result("vmcost-heap", {faulty_allocator, "--set=sizes=small", "--benchmark_filter=" + questions},
                               {{"FAULT", fault}});

@@ -60,9 +60,21 @@ TEST_P(UnderEachAllocator, APurgeReturnsWhatTheAllocatorHeldBeforeAndNotAfter) {
   const auto result =
       measure("vmcost-release", {"--case=release/purge/bystander:malloc/size:32MiB", "--benchmark_min_time=1x"});
   const double dropped = result.value("", "held_bytes") - result.value("", "purged_held_bytes");
-  // mimalloc purges only the calling thread's heap, and some of its versions keep little in the first place.
-  EXPECT_GT(dropped, GetParam() == "mimalloc" ? -4 * mebibyte : 16 * mebibyte);
-  EXPECT_NEAR(result.value("", "returned_ratio"), dropped / (32 * mebibyte), 0.1);
+  const double returned = result.value("", "returned_ratio");
+  EXPECT_NEAR(returned, dropped / (32 * mebibyte), 0.1);
+  const std::string allocator = GetParam() + " " + result.context("allocator_version");
+  if (allocator.starts_with("mimalloc 2.0.")) {
+    // It purges only the calling thread's heap, so all that the bystander freed stays.
+    EXPECT_NEAR(returned, 0, 0.02);
+    EXPECT_GT(result.value("", "purged_held_bytes"), 30 * mebibyte);
+  } else if (allocator.starts_with("mimalloc 3.4.") || GetParam() == "tcmalloc") {
+    // They keep the pages around each survivor, and those of the bystander's cache.
+    EXPECT_GT(returned, 0.5);
+  } else if (GetParam() == "mimalloc") {
+    GTEST_SKIP() << "what " << allocator << " returns is not known, and its versions differ";
+  } else {
+    EXPECT_NEAR(returned, 1, 0.12);
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Rows, UnderEachAllocator, testing::Values("glibc", "jemalloc", "mimalloc", "tcmalloc"),
