@@ -39,13 +39,13 @@ PROGRAMS = {
         console.log(sum)'""",
     "freeze/python": 'python3 "$ROOT/scripts/runtimes/freeze.py"',
     "freeze/java": 'java "$ROOT/scripts/runtimes/Freeze.java"',
-    "real/compiler": """g++ -std=c++20 -O2 -frandom-seed=1 -I "$ROOT/include" -I "$ROOT/src" -c "$ROOT"/src/memory/purge.cpp
+    "real/compiler": """g++ -std=c++20 -O2 -I "$ROOT/include" -I "$ROOT/src" -c "$ROOT/src/memory/purge.cpp"
         sha256sum purge.o""",
     "real/git": """git clone --quiet --no-local "$ROOT" copy && cd copy
         git gc --quiet && git fsck --strict --no-progress && git log --patch -20 | sha256sum""",
     "real/javac": 'javac -d . "$ROOT/scripts/runtimes/Freeze.java" && sha256sum ./*.class',
-    "real/sort": "sort --version >/dev/null && seq 2000000 | sort --parallel=4 --buffer-size=256M -r | sha256sum",
-    "real/xz": "xz --version >/dev/null && seq 1000000 | xz -6 --threads=4 --block-size=1MiB | xz -d | sha256sum",
+    "real/sort": "seq 2000000 | sort --parallel=4 --buffer-size=256M -r | sha256sum",
+    "real/xz": "xz --version >/dev/null && seq 300000 | xz -6 --threads=4 --block-size=1MiB | xz -d | sha256sum",
     "real/redis": """redis-server --port 0 --unixsocket socket --enable-debug-command local >log &
         trap "kill $! 2>/dev/null || true" EXIT
         until [ -S socket ]; do kill -0 $! && sleep 0.01; done

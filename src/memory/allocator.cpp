@@ -9,8 +9,8 @@
 namespace vmcost {
 namespace {
 
-/// Sees through the preloaded release, and through an adapter of src/preload/adapter to the library that its calls are bound
-/// to.
+/// Sees through the preloaded release, and through an adapter of src/preload/adapter to the library that its calls are
+/// bound to.
 std::optional<detail::LoadedObject> owner_of_malloc() {
   const auto owner = detail::LoadedObject::defining("malloc", detail::release_library);
   auto* const target = owner ? owner->function<const char*()>("vmcost_malloc_target") : nullptr;
@@ -31,7 +31,8 @@ const detail::ProcessAllocator& detail::find_allocator() {
   // Never destroyed, since a resource with static storage may release later.
   static const ProcessAllocator* const allocator = [] {
     auto found = std::make_unique<ProcessAllocator>(ProcessAllocator{.owner = owner_of_malloc()});
-    if (found->owner && (found->kind = kind_of(*found->owner)) != nullptr) {
+    found->kind = found->owner ? kind_of(*found->owner) : nullptr;
+    if (found->owner && found->kind != nullptr) {
       found->gives_back = found->kind->release_rule(*found->owner);
     }
     return found.release();

@@ -7,9 +7,10 @@
 namespace vmcost {
 
 MemoryResource::MemoryResource(const MemoryOptions& options, std::pmr::memory_resource* upstream)
-    : supply_(std::make_shared<detail::Supply>(options)), upstream_(upstream),
- upstream_below_(std::max<std::size_t>(options.upstream_below_bytes, 1)),
- plain_below_(upstream == std::pmr::new_delete_resource() ? upstream_below_ : 0) {}
+    : supply_(std::make_shared<detail::Supply>(options)),
+      upstream_(upstream),
+      upstream_below_(std::max<std::size_t>(options.upstream_below_bytes, 1)),
+      plain_below_(upstream == std::pmr::new_delete_resource() ? upstream_below_ : 0) {}
 
 Buffer MemoryResource::acquire(std::size_t size, std::size_t alignment) { return {supply_, size, alignment}; }
 

@@ -8,7 +8,7 @@ add_dependencies(calibration vmcost_command)
 
 # What scripts/measure_preload.py times.
 add_executable(workloads EXCLUDE_FROM_ALL workloads.cpp)
-target_compile_options(workloads PRIVATE -O2 -fno-builtin $<$<CXX_COMPILER_ID:GNU>:-fno-allocation-dce>)
+target_compile_options(workloads PRIVATE -O2 -fno-builtin)
 target_link_libraries(workloads PRIVATE vmcost::vmcost)
 add_dependencies(workloads vmcost_preload)
 add_dependencies(calibration workloads)

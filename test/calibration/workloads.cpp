@@ -154,7 +154,9 @@ void cycle(std::size_t size, bool by_resource) {
   vmcost::MemoryResource resource;
   const std::size_t times = std::clamp<std::size_t>(64 * mebibyte / size, 1, 100'000);
   const auto by_new = [&](std::size_t /*i*/) { operator delete(std::memset(operator new(size), 1, size)); };
-  const auto by_library = [&](std::size_t /*i*/) { resource.deallocate(std::memset(resource.allocate(size), 1, size), size); };
+  const auto by_library = [&](std::size_t /*i*/) {
+    resource.deallocate(std::memset(resource.allocate(size), 1, size), size);
+  };
   print_median([&] { return by_resource ? time_of_one(times, by_library) : time_of_one(times, by_new); });
 }
 

@@ -32,7 +32,9 @@ using test::mebibyte;
 class Deferred : public testing::Test {
  protected:
   // A process that has never had a second thread gets none.
-  Deferred() { std::thread([] {}).join(); }
+  Deferred() {
+    std::thread([] {}).join();
+  }
   ~Deferred() override { spy.let_go(); }
 
   /// Leaves the reclaimer stopped in the middle of a block.

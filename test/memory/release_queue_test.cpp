@@ -13,7 +13,7 @@ namespace vmcost::detail {
 namespace {
 
 class Queue : public testing::Test, public ReleaseQueue::Owner {
- protected:
+ public:
   static constexpr std::size_t piece = 64;
   static constexpr std::byte purged{1};
   static constexpr std::byte finished{2};

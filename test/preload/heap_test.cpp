@@ -161,7 +161,9 @@ TEST_F(Deferred, AnArenaCanBeDestroyedWhileItsPagesArePending) {
 TEST_F(Deferred, ARequestFirstWorksOffAsMuchAsItAsksFor) {
   constexpr std::size_t asked = 12 * mebibyte;
   constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS;
-  const auto map = [](std::size_t length, int protection) { return mmap(nullptr, length, protection, anonymous, -1, 0); };
+  const auto map = [](std::size_t length, int protection) {
+    return mmap(nullptr, length, protection, anonymous, -1, 0);
+  };
   // NOLINTBEGIN(clang-analyzer-unix.Malloc): the child ends at once.
   const std::map<std::string, std::function<void*()>> requests{
       {"malloc", [] { return std::malloc(asked); }},

@@ -75,9 +75,8 @@ TEST_F(Preload, MemoryIsReleasedWhicheverCallAnInheritedFilterRefuses) {
   for (const Refusal& refusal : {refused_advice(MADV_DONTNEED, EPERM), refused_advice(MADV_FREE, EPERM),
                                  Refusal{SYS_mremap, EPERM}, Refusal{SYS_msync, ENOSYS}}) {
     SCOPED_TRACE(refusal.syscall);
-    with_refusals({refusal}, [] {
-      EXPECT_THAT(lifetime("fate", "LD_PRELOAD='" PRELOAD "'"), EndsWith(" gone after [0]"));
-    });
+    with_refusals({refusal},
+                  [] { EXPECT_THAT(lifetime("fate", "LD_PRELOAD='" PRELOAD "'"), EndsWith(" gone after [0]")); });
   }
 }
 

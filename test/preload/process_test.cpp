@@ -138,13 +138,13 @@ TEST_F(Deferred, NothingWaitsWhereTheMachineOrACgroupIsShortOfMemory) {
   };
   EXPECT_EQ(hindrance_with(version2("memory.max", "900000000", "0")), Hindrance::none);
   EXPECT_EQ(hindrance_with(version2("memory.max", "990000000", "500000000")), Hindrance::none);
-  for (const Files& files : {version2("memory.max", "990000000", "0"), version2("memory.high", "990000000", "0"),
-                             Files{{"proc/self/cgroup", "4:memory:/outside/the/mount"},
-                                   {"sys/fs/cgroup/memory/memory.limit_in_bytes", "1000000000"},
-                                   {"sys/fs/cgroup/memory/memory.usage_in_bytes", "990000000"},
-                                   {"sys/fs/cgroup/memory/memory.stat", "total_inactive_file 0"}},
-                             Files{{"proc/meminfo", "MemAvailable:   10000 kB"}},
-                             Files{{"proc/sys/vm/overcommit_memory", "2"}}}) {
+  for (const Files& files :
+       {version2("memory.max", "990000000", "0"), version2("memory.high", "990000000", "0"),
+        Files{{"proc/self/cgroup", "4:memory:/outside/the/mount"},
+              {"sys/fs/cgroup/memory/memory.limit_in_bytes", "1000000000"},
+              {"sys/fs/cgroup/memory/memory.usage_in_bytes", "990000000"},
+              {"sys/fs/cgroup/memory/memory.stat", "total_inactive_file 0"}},
+        Files{{"proc/meminfo", "MemAvailable:   10000 kB"}}, Files{{"proc/sys/vm/overcommit_memory", "2"}}}) {
     EXPECT_EQ(hindrance_with(files), Hindrance::short_of_memory) << files.rbegin()->first;
   }
 }
@@ -297,7 +297,8 @@ TEST_F(Preload, MemoryUnderUserfaultfdIsOnlyUnmapped) {
     }
     std::byte* const mapping = filled_mapping(size);
     uffdio_api version{.api = UFFD_API, .features = UFFD_FEATURE_EVENT_REMOVE | UFFD_FEATURE_EVENT_REMAP};
-    uffdio_register range{.range = {reinterpret_cast<std::uintptr_t>(mapping), size}, .mode = UFFDIO_REGISTER_MODE_MISSING};
+    uffdio_register range{.range = {reinterpret_cast<std::uintptr_t>(mapping), size},
+                          .mode = UFFDIO_REGISTER_MODE_MISSING};
     ASSERT_EQ(ioctl(monitor, UFFDIO_API, &version), 0);
     ASSERT_EQ(ioctl(monitor, UFFDIO_REGISTER, &range), 0);
     EXPECT_EQ(munmap(mapping, size), 0);

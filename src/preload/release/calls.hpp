@@ -42,8 +42,8 @@ using CreateThread =
     Next<"pthread_create", fail_with<EAGAIN, pthread_t*, const pthread_attr_t*, void* (*)(void*), void*>>;
 
 inline void find_next_calls() noexcept {
-  resolve<Free, Malloc, Calloc, AlignedAlloc, Memalign, PosixMemalign, Valloc, UsableSize, Realloc, Mmap, Mremap, Munmap,
-          Madvise, Mprotect, CreateThread>();
+  resolve<Free, Malloc, Calloc, AlignedAlloc, Memalign, PosixMemalign, Valloc, UsableSize, Realloc, Mmap, Mremap,
+          Munmap, Madvise, Mprotect, CreateThread>();
 }
 
 }  // namespace vmcost::preload

@@ -26,7 +26,8 @@ bool ran_out(void* result) { return (result == nullptr || result == MAP_FAILED) 
 bool is_large(size_t size) { return size >= large_from.load(std::memory_order_relaxed); }
 
 /// Whether a large block has ever begun on a page like this one, so that `free` need not ask another allocator than
-/// glibc's for each block's size. A wrong yes costs two nanoseconds. Relaxed: whoever hands a block on publishes it too.
+/// glibc's for each block's size. A wrong yes costs two nanoseconds. Relaxed: whoever hands a block on publishes it
+/// too.
 std::atomic<bool>& may_be_large(const void* block) {
   static constinit std::array<std::atomic<bool>, 4096> marks{};
   return marks[(reinterpret_cast<std::uintptr_t>(block) >> 12) % marks.size()];
@@ -34,7 +35,9 @@ std::atomic<bool>& may_be_large(const void* block) {
 
 void* block_in(void* result, auto... /*arguments*/) { return result; }
 void* block_in(int /*result*/, auto... /*arguments*/) { return nullptr; }
-void* block_in(int result, void** block, size_t /*alignment*/, size_t /*size*/) { return result == 0 ? *block : nullptr; }
+void* block_in(int result, void** block, size_t /*alignment*/, size_t /*size*/) {
+  return result == 0 ? *block : nullptr;
+}
 
 template <class Call, class... Arguments>
 [[gnu::noinline]] auto large_request(size_t size, Arguments... arguments) {
@@ -128,7 +131,8 @@ VMCOST_INTERPOSE void* realloc(void* block, size_t size) noexcept {
 
 VMCOST_INTERPOSE void free(void* block) noexcept {
   const size_t large = glibc_large_from.load(std::memory_order_relaxed);
-  if (large != 0 ? block == nullptr || BlockSize::header(block) < large : !may_be_large(block).load(std::memory_order_relaxed)) [[likely]] {
+  if (large != 0 ? block == nullptr || BlockSize::header(block) < large
+                 : !may_be_large(block).load(std::memory_order_relaxed)) [[likely]] {
     Free::call(block);
   } else if (large != 0) {
     free_large(block);

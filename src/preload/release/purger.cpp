@@ -27,6 +27,7 @@ constinit std::atomic<std::byte*> stack = nullptr;
 constinit std::size_t stack_size = 0;
 
 class Pending final : public ReleaseQueue::Owner {
+ public:
   /// Small, because a request waits for a whole piece, and a piece in a preempted thread's hands adds to the peak.
   std::size_t piece_bytes() const noexcept override { return detail::page_table_span(); }
 
@@ -48,7 +49,9 @@ class Pending final : public ReleaseQueue::Owner {
       const std::span<std::byte> mapped = map_in_annex(stack_size, PROT_READ | PROT_WRITE);
       stack = mapped.empty() ? nullptr : mapped.data();
     }
-    return {.name = "vmcost-purge", .stack = {stack.load(), stack != nullptr ? stack_size : 0}, .create = CreateThread::call};
+    return {.name = "vmcost-purge",
+            .stack = {stack.load(), stack != nullptr ? stack_size : 0},
+            .create = CreateThread::call};
   }
 
   /// For good: if it is the last thread to end, it runs the program's destructors, which must not start it again.

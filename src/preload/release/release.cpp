@@ -30,8 +30,7 @@ constinit std::atomic<std::uint64_t> bytes_released = 0;
 constinit thread_local Hindrance latest_hindrance = Hindrance::none;
 
 Hindrance hindrance_to_waiting(std::size_t size) {
-  if (!purger::is_open() || !detail::is_fit_to_start_thread() ||
-      !(is_in_free || may_call_allocator())) {
+  if (!purger::is_open() || !detail::is_fit_to_start_thread() || !(is_in_free || may_call_allocator())) {
     return Hindrance::unfit_caller;
   }
   if (is_lone_child()) {
@@ -82,7 +81,8 @@ void empty(Bytes bytes, bool may_wait, HandOver hand_over) {
   if (may_wait && in_force.settings.strategy == Strategy::deferred) {
     // The caller first works for about as long as handing over takes, so a quick release never pays for a thread.
     rest = purge_while_quick(rest);
-    if (!rest.empty() && (latest_hindrance = hindrance_to_waiting(rest.size())) == Hindrance::none) {
+    latest_hindrance = rest.empty() ? Hindrance::none : hindrance_to_waiting(rest.size());
+    if (!rest.empty() && latest_hindrance == Hindrance::none) {
       rest = hand_over(rest);
     }
   }

@@ -3,7 +3,8 @@
 // 1. Only memory that is on its way to the kernel is touched. The allocator decides that, so the library acts on its
 //    `munmap` and `madvise`. glibc's cannot be interposed, but a block's header says whether `free` will unmap it.
 // 2. A request first works off as much pending memory as it asks for, and nothing waits where memory is short.
-// 3. The thread exists only while there is work, and whoever needs that work done does it. See memory/release_queue.hpp.
+// 3. The thread exists only while there is work, and whoever needs that work done does it. See
+// memory/release_queue.hpp.
 // 4. Where the library cannot be sure, it stands aside. See visit.hpp.
 //
 // All these functions keep errno.

@@ -26,7 +26,11 @@ struct Hierarchy {
 
 constexpr std::array hierarchies{
     Hierarchy{"0::", "/sys/fs/cgroup", {"/memory.max", "/memory.high"}, "/memory.current", "inactive_file "},
-    Hierarchy{":memory:", "/sys/fs/cgroup/memory", {"/memory.limit_in_bytes"}, "/memory.usage_in_bytes", "total_inactive_file "},
+    Hierarchy{":memory:",
+              "/sys/fs/cgroup/memory",
+              {"/memory.limit_in_bytes"},
+              "/memory.usage_in_bytes",
+              "total_inactive_file "},
 };
 
 struct Cgroup {
@@ -61,8 +65,10 @@ void for_limited_cgroups(Each each) {
         each(group, limit);
       }
       const std::size_t slash = path->rfind('/');
-      path = path->size() > 1 && slash != std::string_view::npos ? std::optional(std::string_view(path->data(), slash))
-                                                                 : std::nullopt;
+      if (path->size() <= 1 || slash == std::string_view::npos) {
+        break;
+      }
+      path->remove_suffix(path->size() - slash);
     }
   }
 }
@@ -81,14 +87,16 @@ std::size_t usable_memory() noexcept {
 }
 
 bool are_mappings_limited() noexcept {
-  return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA) || detail::number_after("/proc/sys/vm/overcommit_memory") == 2;
+  return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA) ||
+         detail::number_after("/proc/sys/vm/overcommit_memory") == 2;
 }
 
 bool has_room_for(std::size_t bytes) noexcept {
   bool fits = detail::number_after("/proc/meminfo", "MemAvailable:").value_or(0) * 1024 >= bytes;
   for_limited_cgroups([&](const Cgroup& group, std::uint64_t limit) {
     const std::uint64_t needed = group.read(group.hierarchy.usage).value_or(limit) + bytes;
-    fits = fits && (needed <= limit || needed <= limit + group.read("/memory.stat", group.hierarchy.idle_cache).value_or(0));
+    fits = fits &&
+           (needed <= limit || needed <= limit + group.read("/memory.stat", group.hierarchy.idle_cache).value_or(0));
   });
   return fits;
 }

@@ -24,8 +24,8 @@ using std::chrono::nanoseconds;
 
 enum class Until { done, slow };
 
-/// Each step is as large as the last one's pace says would be brief, and at most 16 times as large. So an empty terabyte
-/// takes six. Returns the pages that are left, with those of a step that failed.
+/// Each step is as large as the last one's pace says would be brief, and at most 16 times as large. So an empty
+/// terabyte takes six. Returns the pages that are left, with those of a step that failed.
 template <class Step>
 std::span<std::byte> in_steps(std::span<std::byte> pages, std::size_t least, bool takes_lock, Until until, Step step) {
   constexpr nanoseconds brief = detail::brief_call;
@@ -44,7 +44,8 @@ std::span<std::byte> in_steps(std::span<std::byte> pages, std::size_t least, boo
       detail::record_hold(begin, end);
     }
     pages = pages.subspan(piece.size());
-    size = std::max(static_cast<std::size_t>(brief / std::max(end - begin, brief / 16)) * piece.size() / least * least, least);
+    size = std::max(static_cast<std::size_t>(brief / std::max(end - begin, brief / 16)) * piece.size() / least * least,
+                    least);
     if (spent += end - begin; until == Until::slow && spent >= brief) {
       break;
     }
@@ -94,11 +95,12 @@ bool is_nearly_empty(std::span<std::byte> pages) noexcept {
     return false;
   }
   std::array<std::array<std::uint64_t, 3>, 32> regions{};
-  PageScan scan{.start = detail::address_of(pages.data()),
-                .end = detail::address_of(pages.data()) + pages.size(),
-                .regions = detail::address_of(regions.data()),
-                .region_count = regions.size(),
-                .max_pages = std::min(detail::page_table_span(), pages.size() / 2) / static_cast<std::size_t>(getpagesize())};
+  PageScan scan{
+      .start = detail::address_of(pages.data()),
+      .end = detail::address_of(pages.data()) + pages.size(),
+      .regions = detail::address_of(regions.data()),
+      .region_count = regions.size(),
+      .max_pages = std::min(detail::page_table_span(), pages.size() / 2) / static_cast<std::size_t>(getpagesize())};
   const bool reached_end = ioctl(map, _IOWR('f', 16, PageScan), &scan) >= 0 && scan.walk_end == scan.end;
   close(map);
   return reached_end;

@@ -51,7 +51,7 @@ void pass_gate() {
     }
     return;
   }
-  while (closed_in == getpid() && !(holds_thread && opener != 0 && waits(opener))) {
+  while (closed_in == getpid() && (!holds_thread || opener == 0 || !waits(opener))) {
     holds_thread = true;
     usleep(200);
   }

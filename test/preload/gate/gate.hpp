@@ -6,7 +6,8 @@
 
 namespace vmcost::test {
 
-/// While one exists, every range seems full and slow to purge, so that it is handed over, and the purging thread stops at its next one.
+/// While one exists, every range seems full and slow to purge, so that it is handed over, and the purging thread stops
+/// at its next one.
 class Gate {
  public:
   enum Opens { at_the_end, once_this_thread_waits };
