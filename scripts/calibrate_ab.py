@@ -88,7 +88,7 @@ def execute(command: list[str], build: Path, codes: Sequence[int] = (0,)) -> sub
 def gate(arguments: list[str], build: Path, any_metric: bool = False) -> Finding:
     """The verdict on the first metric. With `any_metric`, an alarm on another metric counts too.
 
-    It is `disturbed` only where a note names the other work and the gate also exits with 3.
+    It is `disturbed` where a note names other work and the gate also exits with 3.
     """
     with tempfile.NamedTemporaryFile() as file:
         command = [str(build / "bin/vmcost"), arguments[0], f"--json={file.name}", "--fail-on-regression"]
@@ -116,12 +116,15 @@ def finding(ratio: float, is_significant: bool) -> Finding:
     return ("worse" if ratio > 1 else "better") if is_significant else "inconclusive", ratio
 
 
-def compare_py(build: Path) -> Finding:
-    """Ten repetitions of the program, then ten more, and compare.py's U test at its default of 5%."""
-    command = ["./page-faults-0", "--benchmark_repetitions=10", "--benchmark_min_time=0.05", "--benchmark_format=json"]
-    runs = [json.loads(execute(command, build).stdout)["benchmarks"] for _ in range(2)]
-    before, after = ([row["real_time"] for row in rows if row["run_type"] == "iteration"] for rows in runs)
-    return finding(statistics.median(after) / statistics.median(before), mannwhitneyu(before, after).pvalue < 0.05)
+def compare_py(percent: int) -> Method:
+    """Ten repetitions of each program, and compare.py's U test at the 99% confidence that `ab` has by default."""
+    def method(build: Path) -> Finding:
+        flags = ["--benchmark_repetitions=10", "--benchmark_min_time=0.1", "--benchmark_format=json"]
+        runs = [json.loads(execute([f"./page-faults-{more}", *flags], build).stdout) for more in (0, percent)]
+        before, after = ([row["real_time"] for row in run["benchmarks"] if row["run_type"] == "iteration"]
+                         for run in runs)
+        return finding(statistics.median(after) / statistics.median(before), mannwhitneyu(before, after).pvalue < 0.01)
+    return method
 
 
 def hyperfine(tunables: str, runs: int) -> Method:
@@ -150,11 +153,13 @@ UNCHANGED = ab("--budget=2s --allocator=glibc,glibc -- ./plain-job", any_metric=
 STALL = f"--budget=10s --metric=stall_max_ns {' '.join(FREE)} --allocator="
 SCENARIOS = [
     Scenario("benchmark: unchanged", ab(f"--budget=3s {PROGRAM}0")),
-    Scenario("benchmark: unchanged, by compare.py", compare_py),
+    Scenario("benchmark: unchanged, by compare.py", compare_py(0)),
     Scenario("benchmark: unchanged, busy", ab(f"--budget=3s {PROGRAM}0"), neighbours=BURSTS),
-    Scenario("benchmark: unchanged, busy, by compare.py", compare_py, neighbours=BURSTS),
+    Scenario("benchmark: unchanged, busy, by compare.py", compare_py(0), neighbours=BURSTS),
     Scenario("benchmark: 10% slower", ab(f"--budget=5s {PROGRAM}10")),
     Scenario("benchmark: 5% slower", ab(f"--budget=15s {PROGRAM}5")),
+    Scenario("benchmark: 5% slower, in 3 s", ab(f"--budget=3s {PROGRAM}5")),
+    Scenario("benchmark: 5% slower, by compare.py", compare_py(5)),
     Scenario("command: unchanged", UNCHANGED),
     Scenario("command: unchanged, by hyperfine", hyperfine("", 75), 10),
     Scenario("command: unchanged, busy", UNCHANGED, neighbours=BURSTS),

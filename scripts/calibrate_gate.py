@@ -1,144 +1,117 @@
 #!/usr/bin/python3
-"""Measures how `vmcost compare --fail-on-regression` does against one stored run, on real runs of one build.
+"""Measures how often `--fail-on-regression` is right on whole default runs of one unchanged build.
 
-`collect` adds runs to a folder, with a pause between them. `judge` gives random pairs of them to the gate, as they
-are and with the second slowed down. For a real slowdown, each run measures its memory cases a second time with twice
-the memory, and those times take the place of the case's own. For any other, the measured times are multiplied.
+stored FILE...  gives each run to `compare`, against ten of the others and against each one alone, first as it is and
+                then with its times doubled. Make the files with `vmcost run --allocator glibc`, eleven or more.
+paired          runs `ab` with the build on both sides, which takes up to three minutes a trial.
+replay          records paired rounds, and replays them through `ab` with one guarded time made longer. It needs
+                cmake --build --preset release --target replay-ab
 """
 
 import argparse
-import collections
-import itertools
 import json
 import random
-import statistics
+import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Collection
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-Results = dict[str, Any]
-
-MOST_PAIRS = 300
-# With more of the CPUs going to other work, `compare` judges no time against an idle run.
-BUSY_SHARE = 0.15
-SIZE, TWICE = "size:8MiB", "size:16MiB"
-# One or two cases of each kind of cost, so that a run takes a few seconds.
-SELECTION = "|".join([
-    "release/stall/source:mmap/strategy:(direct|purge_first)/bystander:mmap/pages:small/size:[^/]*/threads:1/iter",
-    "pretouch/touch/source:mmap/method:auto/pages:small/size:[^/]*/threads:1/iter",
-    "fence/cost/method:private_expedited/peers:1/peer_state:running/",
-    "fence/card_mark/barrier:conditional_global/batch:1024/",
-    "handshake/fast_path/step:state_change/fences:symmetric",
-    "handshake/latency/request:one/state:managed/threads:1/",
-])
+Row = dict[str, Any]
 
 
-def collect(vmcost: str, folder: Path, runs: int, pause: float, rounds: int) -> None:
-    sizes = ",".join(size.removeprefix("size:") for size in (SIZE, TWICE))
-    for run in range(runs):
-        time.sleep(pause if run else 0)
-        subprocess.run([vmcost, "run", "--allocator", "glibc", "--filter", SELECTION, "--set", f"size={sizes}",
-                        "--rounds", str(rounds), "--out", str(folder / time.strftime("%Y%m%d-%H%M%S"))],
-                       check=True, stdout=subprocess.DEVNULL)
+def gate(command: list[str | Path]) -> tuple[int, list[Row]]:
+    """The exit code, and the rows of the times that lie above their floor."""
+    with tempfile.NamedTemporaryFile() as file:
+        done = subprocess.run([*command, "--fail-on-regression", "--json", file.name], capture_output=True, text=True,
+                              check=False)
+        if done.returncode not in (0, 1, 3):
+            raise SystemExit(done.stderr)
+        rows = json.loads(Path(file.name).read_text())["comparisons"]
+    return done.returncode, [row for row in rows if row["unit"] == "ns" and (row["guarded"] or row["too_noisy"])]
 
 
-def times_of(results: Results) -> dict[str, list[float]]:
-    times = collections.defaultdict(list)
-    for row in results["benchmarks"]:
-        times[row["run_name"]].append(row["real_time"])
-    return times
+@dataclass
+class Tally:
+    codes: Counter[int] = field(default_factory=Counter)
+    times: int = 0
+    guarded: int = 0
+    missed: int = 0
+
+    def add(self, code: int, times: list[Row]) -> None:
+        self.codes[code] += 1
+        self.times += len(times)
+        self.guarded += sum(row["guarded"] for row in times)
+
+    def text(self) -> str:
+        codes = ", ".join(f"{self.codes[code]} with {code}" for code in (0, 1, 3))
+        return f"unchanged, {codes}; {self.guarded / self.times:.0%} of the times were guarded"
 
 
-def version_of(results: Results, cases: Collection[str], *, twice: Collection[str] = (), scaled: Collection[str] = (),
-               factor: float = 1, machine: float = 1) -> str:
-    """The run's `cases` alone. Only times change, so no other counter can give a slowdown away."""
-    times = times_of(results)
-    rows = []
-    for row in results["benchmarks"]:
-        if (name := row["run_name"]) in cases:
-            taken = times[name.replace(SIZE, TWICE) if name in twice else name][row["repetition_index"]]
-            rows.append({**row, "real_time": taken * (factor if name in scaled else 1)})
-    references = {name: [taken * machine for taken in rounds]
-                  for name, rounds in results["context"]["references"].items()}
-    return json.dumps({"context": {**results["context"], "references": references}, "benchmarks": rows})
-
-
-def scenarios(old: Results, new: Results, dice: random.Random) -> dict[str, tuple[str, str]]:
-    cases = sorted(name for name in times_of(new) if TWICE not in name)
-    sized = [name for name in cases if SIZE in name]
-    baseline = version_of(old, cases)
-    return {
-        "Unchanged": (baseline, version_of(new, cases)),
-        "One case does twice the work": (baseline, version_of(new, cases, twice=[dice.choice(sized)])),
-        "One case's times are doubled": (baseline, version_of(new, cases, scaled=[dice.choice(cases)], factor=2)),
-        "Every case does twice the work": (version_of(old, sized), version_of(new, sized, twice=sized)),
-        **{f"Every time is multiplied by {factor}": (baseline, version_of(new, cases, scaled=cases, factor=factor))
-           for factor in (2, 1.5, 1.25)},
-        "Every time is doubled, the references' too":
-            (baseline, version_of(new, cases, scaled=cases, factor=2, machine=2)),
-    }
-
-
-def first_rounds(file: Path, rounds: int) -> Results:
-    """A run's first rounds are what a shorter run would have been."""
+def doubled(file: Path) -> str:
     results = json.loads(file.read_text())
-    references = {name: times[:rounds] for name, times in results["context"]["references"].items()}
-    return {"context": {**results["context"], "references": references},
-            "benchmarks": [row for row in results["benchmarks"]
-                           if row["run_type"] == "iteration" and row["repetition_index"] < rounds]}
+    for row in results["benchmarks"]:
+        row.update({key: 2 * value for key, value in row.items() if key == "real_time" or key.endswith("_ns")})
+    return json.dumps(results)
 
 
-def judge(vmcost: str, folder: Path, baselines: Path | None, rounds: int) -> None:
-    def runs_in(place: Path) -> list[Results]:
-        return [first_rounds(file, rounds) for file in sorted(place.glob("*/glibc.json"))]
-
-    runs = runs_in(folder)
-    if not baselines:
-        idle = [run for run in runs if float(run["context"].get("other_work", 0)) <= BUSY_SHARE]
-        print(f"{len(runs) - len(idle)} runs met other work, and are set aside; judge such runs with --baselines.")
-        runs = idle
-    pairs = list(itertools.product(runs_in(baselines), runs) if baselines else itertools.permutations(runs, 2))
-    codes: dict[str, collections.Counter[int]] = collections.defaultdict(collections.Counter)
+def stored(vmcost: Path, files: list[Path], singles: int) -> None:
     dice = random.Random(1)
-    pairs = dice.sample(pairs, min(len(pairs), MOST_PAIRS))
-    with tempfile.TemporaryDirectory() as scratch:
-        files = [Path(scratch, "old.json"), Path(scratch, "new.json")]
-        for old, new in pairs:
-            for scenario, texts in scenarios(old, new, dice).items():
-                for file, text in zip(files, texts):
-                    file.write_text(text)
-                gate = subprocess.run([vmcost, "compare", *files, "--fail-on-regression"],
-                                      check=False, stdout=subprocess.DEVNULL)
-                if gate.returncode not in (0, 1, 3):
-                    raise SystemExit(f"a comparison ended with {gate.returncode}")
-                codes[scenario][gate.returncode] += 1
-    costs = [statistics.median(times[name.replace(SIZE, TWICE)]) / statistics.median(times[name])
-             for times in map(times_of, runs) for name in times if SIZE in name]
-    first, last = (runs[at]["context"]["date"] for at in (0, -1))
-    print(f"{len(runs)} runs, from {first} to {last}, give {len(pairs)} pairs.")
-    print(f"Twice the work took {statistics.median(costs):.2f} times as long.\n")
-    print("| The candidate | Passes (exit 0) | Regression (exit 1) | Cannot tell (exit 3) |\n|---|---|---|---|")
-    for scenario, counts in codes.items():
-        print(f"| {scenario} | " + " | ".join(f"{counts[code] / len(pairs):.1%}" for code in (0, 1, 3)) + " |")
+    tallies = {10: Tally(), 1: Tally()}
+    for candidate in files:
+        others = [file for file in files if file != candidate]
+        for earlier in [dice.sample(others, 10), *([file] for file in dice.sample(others, singles))]:
+            with tempfile.TemporaryDirectory() as old, tempfile.NamedTemporaryFile("w", suffix=".json") as slower:
+                for index, file in enumerate(earlier):
+                    shutil.copy(file, Path(old, f"{index}.json"))
+                print(doubled(candidate), file=slower, flush=True)
+                tally = tallies[len(earlier)]
+                tally.add(*gate([vmcost, "compare", old, candidate]))
+                # Whether a row passes does not depend on the others, so all can be doubled at once.
+                tally.missed += sum(row["guarded"] and row["verdict"] != "worse" and not row["in_doubt"]
+                                    for row in gate([vmcost, "compare", old, slower.name])[1])
+    for runs, tally in tallies.items():
+        print(f"Against {runs}: {tally.text()}; {tally.missed / tally.guarded:.1%} of those passed when doubled.")
+
+
+def paired(vmcost: Path, trials: int) -> None:
+    tally = Tally()
+    start = time.monotonic()
+    for _ in range(trials):
+        tally.add(*gate([vmcost, "ab", "--binary", vmcost.parent, "--binary", vmcost.parent, "--profile", "quick"]))
+    print(f"ab: {tally.text()}; a trial took {(time.monotonic() - start) / trials:.0f} s.")
+
+
+def replay(build: Path, rounds: int, trials: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.monotonic()
+        subprocess.run([build / "bin/vmcost", "run", "--allocator", "a=glibc,b=glibc", "--min-time", "10ms",
+                        "--rounds", str(rounds), "--out", folder], check=True, capture_output=True)
+        lanes = [Path(folder, "a.json"), Path(folder, "b.json")]
+        processes = 2 * sum(row["run_type"] == "iteration" for row in json.loads(lanes[0].read_text())["benchmarks"])
+        seconds = (time.monotonic() - start) / processes
+        subprocess.run([build / "test/bin/replay-ab", *lanes, str(seconds), str(trials)], check=True)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("step", choices=["collect", "judge"])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--vmcost", default=str(Path(__file__).resolve().parent.parent / "build/bin/vmcost"))
-    parser.add_argument("--runs", type=int, default=41)
-    parser.add_argument("--pause", type=float, default=90, help="seconds between two runs")
-    parser.add_argument("--rounds", type=int, default=10, help="how many rounds of a run to collect, or to judge")
-    parser.add_argument("--baselines", type=Path, help="judge each run against each of these, and not against its like")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("step", choices=["stored", "paired", "replay"])
+    parser.add_argument("files", type=Path, nargs="*")
+    parser.add_argument("--build", type=Path, default=Path(__file__).resolve().parent.parent / "build")
+    parser.add_argument("--trials", type=int, default=10, help="for `stored`, the single runs that each run meets")
+    parser.add_argument("--rounds", type=int, default=20, help="how many rounds to record")
     arguments = parser.parse_args()
-    if arguments.step == "collect":
-        collect(arguments.vmcost, arguments.folder, arguments.runs, arguments.pause, arguments.rounds)
+    if arguments.step == "paired":
+        paired(arguments.build / "bin/vmcost", arguments.trials)
+    elif arguments.step == "replay":
+        replay(arguments.build, arguments.rounds, arguments.trials)
+    elif len(arguments.files) > 10:
+        stored(arguments.build / "bin/vmcost", arguments.files, min(arguments.trials, len(arguments.files) - 1))
     else:
-        judge(arguments.vmcost, arguments.folder, arguments.baselines, arguments.rounds)
+        parser.error("give eleven or more result files")
 
 
 if __name__ == "__main__":

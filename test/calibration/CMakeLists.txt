@@ -25,3 +25,8 @@ endforeach()
 add_executable(plain-job EXCLUDE_FROM_ALL plain_job.cpp)
 target_compile_options(plain-job PRIVATE -O2)
 add_dependencies(calibration plain-job vmcost_programs)
+
+# What scripts/calibrate_gate.py replays recorded rounds with.
+add_executable(replay-ab EXCLUDE_FROM_ALL replay_ab.cpp)
+target_link_libraries(replay-ab PRIVATE vmcost_tool)
+add_dependencies(calibration replay-ab)

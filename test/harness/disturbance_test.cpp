@@ -84,18 +84,5 @@ TEST(Disturbance, CallersThatShareACpuLoseNothingToEachOther) {
   EXPECT_LE(lap.use.lost, Clock::now() - start - lap.use.ran + 1ms);
 }
 
-TEST(Disturbance, ALongPauseInTheIdleControlIsEnough) {
-  const Placement placement(1, 1);
-  Crew crew(placement);
-  std::atomic<bool> pausing = false;
-  StallWatch watch(placement, [&] { std::this_thread::sleep_for(pausing ? 200ms : 0ms); });
-  Sample sample;
-  watch.watch(sample, crew, [](std::size_t) {});
-  sample.set("disturbed", false);
-  pausing = true;
-  watch.idle(sample);
-  EXPECT_EQ(sample.counters.at("disturbed"), 1);
-}
-
 }  // namespace
 }  // namespace vmcost::bench

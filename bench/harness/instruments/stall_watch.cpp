@@ -85,8 +85,7 @@ void StallWatch::idle(Sample& sample) {
   const Watch seen = bystanders_watch();
   const Gaps& idle = seen.gaps;
   sample.set("idle_stall_max_ns", idle.longest());
-  // Its length counts too, since a hypervisor need not tell the kernel what it takes.
-  if (matters(std::max<Nanoseconds>(idle.longest(), seen.use.lost), drained_)) {
+  if (matters(seen.use.lost, drained_)) {
     sample.set("disturbed", true);
   }
 
