@@ -71,9 +71,9 @@ ComparisonSet replay(const Recording& recording, const Slowdown& slowdown, std::
   std::vector<Side> sides;
   sides.push_back({"old", "", std::make_unique<Replay>(recording, 0, Slowdown(), seed, clock)});
   sides.push_back({"new", "", std::make_unique<Replay>(recording, 1, slowdown, seed, clock)});
-  Design design{.criteria = {.threshold = 0.03, .confidence = 0.99},
-                .seed = seed,
-                .elapsed = [&clock, start = clock] { return clock - start; }};
+  Design design{.criteria = {.threshold = 0.03, .confidence = 0.99}, .seed = seed, .elapsed = [&clock, start = clock] {
+                  return clock - start;
+                }};
   std::ranges::transform(sides[0].catalog().cases, std::back_inserter(design.cases), &CaseInfo::name);
   return run_tournament(design, sides);
 }
@@ -88,7 +88,8 @@ void calibrate(const Recording& recording, std::uint64_t trials) {
     ComparisonSet set = replay(recording, {}, random(), unchanged_time);
     ++codes[1][apply_gate(set).code];
     std::vector<Comparison>& times = set.comparisons;
-    std::erase_if(times, [](const Comparison& row) { return !row.meaning().is_time() || row.guard == Guard::needless; });
+    std::erase_if(times,
+                  [](const Comparison& row) { return !row.meaning().is_time() || row.guard == Guard::needless; });
     const auto all = static_cast<double>(times.size());
     std::erase_if(times, [](const Comparison& row) { return row.guard != Guard::guarded; });
     guarded_share += static_cast<double>(times.size()) / all;

@@ -40,7 +40,8 @@ std::string comparisons_for_terminal(const ComparisonSet& set) { return to_termi
 std::string comparisons_as_markdown(const ComparisonSet& set) { return to_markdown(describe(set, false)); }
 
 TEST(ComparisonOutput, GivesNoIntervalThatSaysNothing) {
-  const Comparison small{.metric = "stall_max_ns", .ratio = 1, .interval = Interval{1, 1}, .baseline_value = 2e4, .candidate_value = 6e4};
+  const Comparison small{
+      .metric = "stall_max_ns", .ratio = 1, .interval = Interval{1, 1}, .baseline_value = 2e4, .candidate_value = 6e4};
   EXPECT_EQ(change_text(small), "negligible");
   EXPECT_EQ(interval_text(small), "");
   EXPECT_EQ(interval_text({.ratio = 1, .interval = Interval{1, 1}}), "");
@@ -68,8 +69,8 @@ TEST(RankingOutput, NeitherATieNorAShorterStallRecommendsAnything) {
 
 TEST(ComparisonOutput, TheTableFitsThePage) {
   const std::string text = comparisons_for_terminal(trade());
-  EXPECT_THAT(text, AllOf(HasSubstr("-6.5% to +9.1%"), HasSubstr("from 0"),
-                          HasSubstr("2 worse, 1 better, 1 inconclusive")));
+  EXPECT_THAT(text,
+              AllOf(HasSubstr("-6.5% to +9.1%"), HasSubstr("from 0"), HasSubstr("2 worse, 1 better, 1 inconclusive")));
   for (const std::string& line : support::split(text, '\n')) {
     EXPECT_LE(display_width(line), page_width) << line;
   }

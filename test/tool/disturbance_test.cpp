@@ -32,7 +32,8 @@ Comparison stored(const CaseResult& before, const CaseResult& after) {
 }
 
 Comparison paired(const CaseResult& before, const CaseResult& after) {
-  return compare_paired({"watched", "stall_max_ns"}, &before, &after, {.threshold = 0.03, .confidence = 0.99}, 0.01).row;
+  return compare_paired({"watched", "stall_max_ns"}, &before, &after, {.threshold = 0.03, .confidence = 0.99}, 0.01)
+      .row;
 }
 
 void expect_withheld(const Comparison& row, const std::string& side) {

@@ -41,7 +41,8 @@ TEST(Gate, TheThresholdThatIsPrintedIsTheOneApplied) {
     const Times before{about(100, 0.01), about(500, 0.01)};
     const GateResult passed = gate_of(before, {about(108, 0.01), about(500, 0.01)}, runs);
     EXPECT_EQ(passed.code, ExitCode::done);
-    EXPECT_THAT(passed.sentences.back(), testing::ContainsRegex("2 guarded metrics, none got worse by more than (9|10)"));
+    EXPECT_THAT(passed.sentences.back(),
+                testing::ContainsRegex("2 guarded metrics, none got worse by more than (9|10)"));
     const GateResult failed = gate_of(before, {about(112, 0.01), about(500, 0.01)}, runs);
     EXPECT_EQ(failed.code, ExitCode::regression);
     EXPECT_THAT(failed.sentences.back(), HasSubstr("by more than 10%, in c0 (real_time)"));
@@ -58,6 +59,18 @@ TEST(Gate, OneRunOfANoisyMachineLeavesADoubtWithTheLineThatSettlesIt) {
   EXPECT_THAT(gate.sentences.back(), HasSubstr("in c0 (real_time)"));
   EXPECT_THAT(gate.commands, testing::ElementsAre("vmcost ab --filter '^(c0)$' --binary OLD_BUILD --binary NEW_BUILD "
                                                   "--allocator glibc --threshold 10% --fail-on-regression"));
+}
+
+TEST(Gate, NoDriftLiesBetweenTheAllocatorsOfOneRun) {
+  const auto verdict = [](const char* second_date) {
+    tool::Run first = timed_run({about(100), {100, 100, 300}});
+    tool::Run second = invented::run_of("jemalloc", timed_run({about(150), about(100)}).cases);
+    first.context.set("date", "2026-01-01T10:00:00+00:00");
+    second.context.set("date", second_date);
+    return compare_stored({{first}}, {{second}}, {.threshold = 0.1, .confidence = 0.95}).comparisons.at(0).verdict;
+  };
+  EXPECT_EQ(verdict("2026-01-01T10:00:00+00:00"), Verdict::worse);
+  EXPECT_EQ(verdict("2026-01-02T10:00:00+00:00"), Verdict::inconclusive);
 }
 
 TEST(Gate, AWildRoundHidesNoDoubling) {
@@ -120,8 +133,8 @@ class Noise {
   std::student_t_distribution<double> tails_{5};
 };
 
-/// Slows the candidate down round by round. Returns whether it passed at first and failed in the end.
-bool expect_no_return(Noise& noise, Run candidate, const std::function<ComparisonSet(const Run&)>& judge) {
+/// Slows the candidate down round by round. Returns 1 if it passed at first and failed in the end.
+int expect_no_return(Noise& noise, Run candidate, const std::function<ComparisonSet(const Run&)>& judge) {
   const bool passed_at_first = apply_gate(judge(candidate)).code == ExitCode::done;
   bool has_failed = !passed_at_first;
   for (int step = 0; step < 40; ++step) {
@@ -130,7 +143,7 @@ bool expect_no_return(Noise& noise, Run candidate, const std::function<Compariso
     EXPECT_TRUE(fails || !has_failed) << "step " << step;
     has_failed = has_failed || fails;
   }
-  return passed_at_first && has_failed;
+  return passed_at_first && has_failed ? 1 : 0;
 }
 
 TEST(GateProperty, ASlowerRoundNeverTurnsAFailureIntoAPass) {
@@ -193,7 +206,7 @@ TEST(GateProperty, TenRunsPassAnUnchangedBuildAndNoGuardedDoubling) {
   for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Noise noise(seed, 0.03, 5);
     const std::vector<tool::Run> history = noise.history(10, 10);
-    passed += apply_gate(against(history, noise.run(1, 10))).code == ExitCode::done;
+    passed += apply_gate(against(history, noise.run(1, 10))).code == ExitCode::done ? 1 : 0;
     const ComparisonSet doubled = against(history, noise.run(2, 10));
     EXPECT_EQ(doubled.comparisons.at(0).guard, Guard::guarded) << seed;
     EXPECT_NE(apply_gate(doubled).code, ExitCode::done) << seed;

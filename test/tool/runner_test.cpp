@@ -128,7 +128,8 @@ TEST_F(Runner, TimeLeftComesFromTheRoundsSoFar) {
   std::vector<double> left;
   run(2, {.starting = [&](const Step& step) { left.push_back(step.left.count()); }});
   EXPECT_EQ(left.front(), 16);
-  EXPECT_THAT(std::vector(left.begin() + 4, left.end()), ElementsAre(8, testing::DoubleNear(7.6, 0.1), testing::DoubleNear(6.9, 0.1), 3.1875));
+  EXPECT_THAT(std::vector(left.begin() + 4, left.end()),
+              ElementsAre(8, testing::DoubleNear(7.6, 0.1), testing::DoubleNear(6.9, 0.1), 3.1875));
 }
 
 }  // namespace

@@ -15,23 +15,10 @@ auto is_interval(double low, double high) {
   return testing::Optional(testing::FieldsAre(testing::DoubleNear(low, 1e-8), testing::DoubleNear(high, 1e-8)));
 }
 
-const std::vector<double> before{10.2, 9.8, 11.5, 10.9, 10.1};
-const std::vector<double> after{12.9, 11.7, 15.8, 12.2, 13.1, 12.5, 14.0};
-
 TEST(Statistics, StudentFactorsAreThoseOfTIsf) {
   EXPECT_NEAR(student_factor(0.95, 4), 2.7764451052, 1e-8);
   EXPECT_NEAR(student_factor(0.99, 7.5), 3.4214226881, 1e-7);
   EXPECT_NEAR(student_factor(1 - 1e-6, 2), 999.99925, 1e-4);
-}
-
-TEST(Statistics, OnlySeveralPositiveValuesHaveALogSample) {
-  EXPECT_FALSE(log_sample(std::vector{1.0, 0.0}));
-  EXPECT_FALSE(log_sample(std::vector{1.0}));
-}
-
-TEST(Statistics, TheRatioIntervalIsWhatWelchsTtestIndAccepts) {
-  const auto logs = [](const std::vector<double>& values) { return log_sample(values).value_or(LogSample{}); };
-  EXPECT_THAT(std::optional(ratio_interval(logs(before), logs(after), 0.95)), is_interval(1.1251927367, 1.3909834508));
 }
 
 TEST(SignedRank, CriticalRanksFollowTheDistributionOfWilcoxon) {

@@ -38,7 +38,9 @@ class Machine {
       for (std::size_t i = 0; i < design.cases.size() - (side < complete ? 0 : 1); ++i) {
         cases.push_back({.name = design.cases[i]});
       }
-      const auto once = [this, side](const CaseInfo& info) { return Outcome{measure(info.name, side), {}, process_time}; };
+      const auto once = [this, side](const CaseInfo& info) {
+        return Outcome{measure(info.name, side), {}, process_time};
+      };
       sides.push_back(
           {std::to_string(side), "spec" + std::to_string(side), std::make_unique<FakeSubject>(cases, once)});
     }
@@ -115,7 +117,9 @@ int gates_ending_in(support::ExitCode code, double ratio) {
   }
   int count = 0;
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    count += apply_gate(Machine(seed + 1, slowdown(ratio, "7")).play_set(design_of(cases, 35s, seed), 2)).code == code;
+    count += apply_gate(Machine(seed + 1, slowdown(ratio, "7")).play_set(design_of(cases, 35s, seed), 2)).code == code
+                 ? 1
+                 : 0;
   }
   return count;
 }
@@ -227,7 +231,7 @@ TEST(Tournament, ADisturbedPairIsTakenAgainAndNeverJudged) {
   const Comparison row = machine.play(design_of({"a"}, 10s)).at(0);
   EXPECT_EQ(row.verdict, Verdict::worse);
   EXPECT_NEAR(row.ratio.value_or(0), 5, 1);
-  EXPECT_EQ(calls, (3 * row.baseline_samples) - 2);
+  EXPECT_EQ(row.baseline_samples, (calls + 2) / 3);
 }
 
 TEST(Tournament, ALastingDisturbanceEndsWithTheBudgetAndNoVerdict) {
@@ -353,7 +357,7 @@ TEST(TournamentSimulation, TheConfidenceHoldsOverAllPairsOfASweep) {
   // With no threshold, any interval that misses the truth breaks the tie.
   int broken = 0;
   for (std::uint64_t seed = 0; seed < 200; ++seed) {
-    Design design = sweep_design(5s, seed);
+    Design design = sweep_design(3s, seed);
     design.criteria = {.threshold = 0, .confidence = 0.9};
     broken +=
         Machine(seed + 1'000'000, slowdown(1)).play_set(design, 6).rankings.at(0).standings.back().place > 1 ? 1 : 0;

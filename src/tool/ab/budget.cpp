@@ -52,7 +52,7 @@ Seconds grant_budget(const Demand& demand, std::optional<Seconds> requested) {
     refuse_budget(demand, requested);
   }
   const Seconds ample = std::min(patience, 1.5 * demand.round * static_cast<double>(demand.looks().fewest_pairs()));
-  return requested.value_or(std::clamp(std::max(ample, comfortable(demand)), default_budget, longest_default_budget));
+  return requested.value_or(std::clamp(std::max(ample, 1.25 * demand.least()), default_budget, longest_default_budget));
 }
 
 void check_estimate(const Demand& estimate, std::optional<Seconds> requested) {

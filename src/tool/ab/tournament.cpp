@@ -178,10 +178,10 @@ class Tournament {
   void look(std::size_t index) {
     if (const std::optional<double> risk = demand_.looks().risk_at(trials_[index].rounds)) {
       for (Duel& duel : questions_[index].duels) {
-        duel.is_settled = duel.is_settled || judge(trials_[index], duel, *risk).is_settled;
+        duel.is_settled = duel.is_settled || judge(trials_[index], duel, *risk).outlook == Outlook::settled;
       }
     }
-    design_.show(fmt::format("round {} of a case", trials_[index].rounds), budget_);
+    design_.show(fmt::format("round {} of case {} of {}", trials_[index].rounds, index + 1, trials_.size()), budget_);
   }
 
   bool wants_rounds(std::size_t index) {
@@ -191,7 +191,7 @@ class Tournament {
     if (trial.rounds > questions.asked_at + (questions.wants_rounds ? questions.asked_at / 16 : 0)) {
       questions.asked_at = trial.rounds;
       questions.wants_rounds = std::ranges::any_of(questions.duels, [&](const Duel& duel) {
-        return !duel.is_settled && judge(trial, duel, demand_.looks().last_risk()).wants_rounds;
+        return !duel.is_settled && judge(trial, duel, demand_.looks().last_risk()).outlook == Outlook::urgent;
       });
     }
     return questions.wants_rounds;

@@ -33,8 +33,8 @@ struct Design {
   std::function<void(const std::string& state, Seconds budget)> show = [](const std::string&, Seconds) {};
 };
 
-/// The rule for stopping: the first part of the budget is shared among the cases that are not settled, and the rest goes
-/// only to those that are in doubt or seem to have moved. It ends when there are none.
+/// The rule for stopping: the first part of the budget is shared among the cases that are not settled, and the rest
+/// goes only to those that are in doubt or seem to have moved. It ends when there are none.
 ///
 /// The first side is the baseline. The rows come candidate by candidate, in the order of the cases. An Interruption
 /// after the first round ends it as the end of the budget would. Throws InputError as soon as it is plain that the

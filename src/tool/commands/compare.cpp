@@ -21,7 +21,8 @@ class CompareCommand : public Command {
         .summary = "Compare stored results, vmcost's or any Google Benchmark program's",
         .details =
             "Runs that were made at different times differ by drift as well as by change, so the threshold is wide. "
-            "Give a folder of five or more earlier runs, or better ten, and the spread between them is taken as the noise. "
+            "Give a folder of five or more earlier runs, or better ten, and the spread between them is taken as the "
+            "noise. "
             "To see small changes, use 'vmcost ab'.\n\n" +
             verdict_help(),
         .examples = {{"vmcost compare before.json after.json", "Two files, whatever their allocators"},

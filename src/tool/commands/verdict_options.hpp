@@ -36,8 +36,8 @@ class VerdictOptions {
   std::optional<std::filesystem::path> json_;
 };
 
-/// The same options, which also add what the user gave to `retrial`, unless it only says how much to measure or where to
-/// put the outcome.
+/// The same options, which also add what the user gave to `retrial`, unless it only says how much to measure or where
+/// to put the outcome.
 std::vector<Option> remembering(std::vector<Option> options, std::vector<std::string>& retrial);
 
 /// The verdicts, for a command's help.

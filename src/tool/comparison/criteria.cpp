@@ -131,7 +131,8 @@ CaseFilter::CaseFilter(std::string pattern) : pattern_(std::move(pattern)) {
     regerror(error, compiled.get(), reason.data(), reason.size());
     throw InputError(fmt::format("'{}' is no regular expression: {}", pattern_, reason.data()));
   }
-  expression_.reset(compiled.release(), [](regex_t* expression) { regfree(std::unique_ptr<regex_t>(expression).get()); });
+  expression_.reset(compiled.release(),
+                    [](regex_t* expression) { regfree(std::unique_ptr<regex_t>(expression).get()); });
 }
 
 std::string CaseFilter::pattern_for(const std::set<std::string>& short_names) {

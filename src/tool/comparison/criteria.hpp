@@ -53,7 +53,8 @@ class MetricChoice {
   bool all_ = false;
 };
 
-/// `--filter` for stored results, read as Google Benchmark reads it: a POSIX extended expression, negated by a leading -.
+/// `--filter` for stored results, read as Google Benchmark reads it: a POSIX extended expression, negated by a leading
+/// -.
 class CaseFilter {
  public:
   /// Accepts every case.

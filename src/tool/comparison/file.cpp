@@ -59,7 +59,7 @@ std::optional<double> number(const json& value) {
 }
 
 std::size_t count_in(const json& entry, const char* key) {
-  return entry.contains(key) && entry.at(key).is_number_unsigned() ? entry.at(key).get<std::size_t>() : 0;
+  return static_cast<std::size_t>(std::clamp(entry.value(key, 0.0), 0.0, 1e15));
 }
 
 /// Without the library's number for the error.
@@ -92,7 +92,8 @@ Comparison comparison_from(const json& entry, schema::Origin origin, std::size_t
   if (const auto low = number(entry.at("ci").at(0))) {
     row.interval = {*low, number(entry.at("ci").at(1)).value_or(endless)};
   }
-  if (!row.ratio && row.has_moved() && std::min(row.baseline_value, row.candidate_value).value_or(0) >= -row.meaning().floor) {
+  if (!row.ratio && row.has_moved() &&
+      std::min(row.baseline_value, row.candidate_value).value_or(0) >= -row.meaning().floor) {
     row.ratio = endless;
   }
   return row;

@@ -7,17 +7,24 @@
 
 namespace vmcost::tool {
 
-struct PairedRow {
-  Comparison row;
-  /// More rounds could hardly change the verdict: even at the smaller risk, the whole interval lies on one side of the
-  /// threshold. Stopping on less would inflate a small change, at a lucky moment, into one past the threshold.
-  bool is_settled = false;
+/// What more rounds would do for a row.
+enum class Outlook {
+  /// Hardly anything: even at the smaller risk, the whole interval lies on one side of the threshold. Stopping on less
+  /// would inflate a small change, at a lucky moment, into one past the threshold.
+  settled,
+  open,
   /// It has too few sound pairs, is in doubt, or seems to have moved.
-  bool wants_rounds = false;
+  urgent
 };
 
-/// Completes `row` as judge_row() does, by Wilcoxon's signed ranks on the logarithms of the rounds' ratios. Its interval
-/// has the criteria's confidence. A verdict of a change must also hold at `risk`, its share among all such verdicts.
+struct PairedRow {
+  Outlook outlook = Outlook::open;
+  Comparison row;
+};
+
+/// Completes `row` as judge_row() does, by Wilcoxon's signed ranks on the logarithms of the rounds' ratios. Its
+/// interval has the criteria's confidence. A verdict of a change must also hold at `risk`, its share among all such
+/// verdicts.
 PairedRow compare_paired(Comparison row, const CaseResult* baseline, const CaseResult* candidate,
                          const Criteria& criteria, double risk);
 

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "support/exit_code.hpp"
+#include "text/wording.hpp"
 #include "tool/comparison/row.hpp"
 #include "tool/results/conditions.hpp"
 
@@ -28,6 +29,9 @@ struct Level {
   /// How far the runs' medians lie apart. Of three runs, it is the two that are nearest.
   double spread = 0;
   bool has_range = false;
+
+  /// Twice as bad as a good round, which for a figure that should be high is half of it.
+  double doubled() const { return std::max(2 * rounds.low, rounds.low / 2); }
 };
 
 Level level_of(std::span<const Estimate> runs, double sign) {
@@ -47,15 +51,16 @@ Level level_of(std::span<const Estimate> runs, double sign) {
   const std::size_t first = runs.size() < 2 ? 0 : std::max<std::size_t>(1, runs.size() / 10);
   const std::size_t last = runs.size() - 1 - first;
   const double centre = median(medians);
-  return {centre,
-          {std::min(medians[first], centre), std::max(medians[last], centre)},
-          {std::min(lows[first], centre), std::max(highs[last], centre)},
-          runs.size() == 3 ? std::min(centre - medians[0], medians[2] - centre) : std::abs(medians[last] - medians[first]),
-          runs.size() >= enough_samples || runs.back().interval.has_value()};
+  return {
+      centre,
+      {std::min(medians[first], centre), std::max(medians[last], centre)},
+      {std::min(lows[first], centre), std::max(highs[last], centre)},
+      runs.size() == 3 ? std::min(centre - medians[0], medians[2] - centre) : std::abs(medians[last] - medians[first]),
+      runs.size() >= enough_samples || runs.back().interval.has_value()};
 }
 
-/// How far an unchanged run may stray. It comes from the baseline alone, so that a slower round can never turn a failure
-/// into a pass.
+/// How far an unchanged run may stray. It comes from the baseline alone, so that a slower round can never turn a
+/// failure into a pass.
 struct Limits {
   double margin = 0;
   /// For the candidate's best round, which noise has touched the least, and for its median.
@@ -70,7 +75,12 @@ Limits limits_of(const Level& level, std::size_t runs, double floor, double conf
   // A new run strays the further beyond the earlier ones the fewer they are. A spread that is large already comes from
   // the machine's having two states, and not from a long tail, so it is not multiplied.
   const double stray = student_factor(confidence, std::max(static_cast<double>(runs) - 3, 1.0)) * level.spread;
-  const double margin = std::max({floor, level.spread, std::min(stray, std::abs(level.medians.high) / 4)});
+  const double size = std::abs(level.medians.high);
+  const double ample = std::max({floor, level.spread, std::min(stray, size / 4)});
+  // Where so much would let a doubling through, less is allowed, as long as it is still a fair margin.
+  const double fair = std::max(floor, std::min(stray, size / 10));
+  const double room = level.doubled() - level.medians.high;
+  const double margin = room > fair ? std::clamp(room / 2, fair, ample) : ample;
   return {margin, level.medians.high + margin, level.rounds.high + std::max(floor, 4 * stray)};
 }
 
@@ -154,7 +164,8 @@ void allow_for_drift(std::span<Comparison> rows, const Match& match, const Crite
   const double swing = std::exp(widest_swing(match.baseline, criteria) + widest_swing(match.candidate, criteria));
   for (Comparison& row : rows) {
     if (row.has_moved() && row.meaning().is_time() && Interval{1 / swing, swing}.contains(row.ratio.value_or(0))) {
-      withhold(row, fmt::format("drift could explain up to {:.3g}×, going by how far rounds of these runs swing", swing));
+      withhold(row,
+               fmt::format("drift could explain up to {:.3g}×, going by how far rounds of these runs swing", swing));
     }
   }
 }
@@ -175,11 +186,11 @@ void add_rows(std::vector<Comparison>& rows, const Match& match, const CaseHisto
   const CaseResult* baseline = history.current_baseline();
   const CaseResult* candidate = history.candidate.empty() ? nullptr : history.candidate.back();
   for (const std::string& metric : criteria.metrics.rows_for(baseline, candidate)) {
-    rows.push_back(judge_row({std::string(history.name), metric, match.baseline_label, match.candidate_label}, baseline,
-                             speaker(history.candidate, metric), criteria, [&](Comparison& row, const schema::Counter& meaning) {
-                               judge_runs(row, measuring(history.baseline, metric),
-                                          measuring(history.candidate, metric), meaning, criteria);
-                             }));
+    rows.push_back(judge_row(
+        {std::string(history.name), metric, match.baseline_label, match.candidate_label}, baseline,
+        speaker(history.candidate, metric), criteria, [&](Comparison& row, const schema::Counter& meaning) {
+          judge_runs(row, measuring(history.baseline, metric), measuring(history.candidate, metric), meaning, criteria);
+        }));
   }
 }
 
@@ -205,11 +216,7 @@ void add_once(std::vector<std::string>& notes, std::string note) {
   }
 }
 
-void note_runs(std::vector<std::string>& notes, const Match& match, std::size_t earlier_runs) {
-  add_once(notes, earlier_runs >= enough_runs
-                      ? fmt::format("The noise is the spread between {} earlier runs.", earlier_runs)
-                      : "So few stored runs cannot tell drift from change. On a noisy machine, gate with 'vmcost ab', "
-                        "or on a folder of ten earlier runs.");
+void note_environments(std::vector<std::string>& notes, const Match& match) {
   constexpr std::size_t longest_value = 120;
   for (const ContextChange& change : context_changes(match.baseline.back()->context, match.candidate.back()->context)) {
     const std::string before = change.before.value_or("not recorded");
@@ -221,6 +228,12 @@ void note_runs(std::vector<std::string>& notes, const Match& match, std::size_t 
                                   before.empty() ? "none" : before, after.empty() ? "none" : after));
     }
   }
+}
+
+/// Whether they are two allocators' files of one `vmcost run`.
+bool took_turns(const Run& one, const Run& other) {
+  return one.from_vmcost() && one.label() != other.label() && one.context.time() &&
+         one.context.time() == other.context.time();
 }
 
 void add_match(ComparisonSet& set, const Match& match, const Criteria& criteria) {
@@ -241,10 +254,15 @@ void add_match(ComparisonSet& set, const Match& match, const Criteria& criteria)
                     match.baseline_label, retired));
   }
   if (earlier_runs > 0 && !match.candidate.empty()) {
-    if (earlier_runs < enough_runs) {
+    if (earlier_runs >= enough_runs) {
+      add_once(set.notes, fmt::format("The noise is the spread between {} earlier runs.", earlier_runs));
+    } else if (!took_turns(*match.baseline.back(), *match.candidate.back())) {
       allow_for_drift(std::span(set.comparisons).subspan(first_row), match, criteria);
+      add_once(set.notes, fmt::format("{} cannot tell drift from change. On a noisy machine, gate with 'vmcost ab', or "
+                                      "against a folder of ten earlier runs.",
+                                      counted(earlier_runs, "stored run")));
     }
-    note_runs(set.notes, match, earlier_runs);
+    note_environments(set.notes, match);
     set.retrials[match.candidate_label] = retrial_of(match, criteria);
   }
 }
@@ -278,9 +296,8 @@ void judge_stored(Comparison& row, std::span<const Estimate> earlier, std::span<
   const bool strays = after.rounds.low > limits.best || after.centre > limits.median;
   row.in_doubt = row.verdict == Verdict::inconclusive && strays &&
                  sign * shift(before.centre, after.centre) > std::log1p(criteria.threshold);
-  // Twice as bad as a good round, which for a figure that should be high is half of it.
-  const double doubled = std::max(2 * before.rounds.low, before.rounds.low / 2);
-  const bool is_steady = has_noise && doubled > (has_history ? limits.best : before.rounds.high + meaning.floor);
+  const bool is_steady =
+      has_noise && before.doubled() > (has_history ? limits.best : before.rounds.high + meaning.floor);
   row.guard = is_steady ? Guard::guarded : Guard::too_noisy;
   row.guard = std::abs(before.centre) <= meaning.floor ? Guard::needless : row.guard;
 }

@@ -12,9 +12,6 @@ namespace vmcost::tool {
 
 using Date = std::chrono::sys_time<std::chrono::microseconds>;
 
-/// The share of the usable CPUs' time that went to other processes, or to the hypervisor, during the run.
-inline constexpr std::string_view other_work_key = "other_work";
-
 /// A file's `context`, without `skipped` and `traces`, which have their own places in the model.
 struct Context {
   struct Value {

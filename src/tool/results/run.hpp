@@ -91,9 +91,6 @@ struct CaseResult {
   void add_rounds(const CaseResult& later);
 };
 
-/// What some fixed pieces of work took in each round, in nanoseconds. No change of the measured code moves them.
-using References = std::map<std::string, std::vector<double>>;
-
 /// One result file: one program or suite, under one allocator.
 struct Run {
   /// Where it was read from.
@@ -101,7 +98,6 @@ struct Run {
   Context context;
   /// In the order of the file, with the cases of `context.skipped` last. Names are unique.
   std::vector<CaseResult> cases;
-  References references;
 
   /// The allocator's label, or for other programs' files the file name without its extension.
   std::string label() const;

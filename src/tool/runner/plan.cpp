@@ -49,7 +49,8 @@ void borrow_context(Context& context, const Context& source) {
                        [](const auto& entry) { return !entry.first.starts_with("allocator"); });
 }
 
-std::vector<Run> runs_of(const Plan& plan, const std::vector<Trial>& trials, const std::string& date, bool is_complete) {
+std::vector<Run> runs_of(const Plan& plan, const std::vector<Trial>& trials, const std::string& date,
+                         bool is_complete) {
   std::vector<Run> runs;
   for (std::size_t lane = 0; lane < plan.lanes.size(); ++lane) {
     Run& run = runs.emplace_back(Run{.context = context_of(plan.lanes[lane].context, plan.settings, date)});
@@ -136,7 +137,8 @@ std::vector<Run> run_rounds(Plan& plan, const RoundEvents& events) {
       events.checkpoint(runs_of(plan, trials, date, false));
     }
     // What is left is scaled by how good the estimates have proved. The few seconds keep one case from swaying that.
-    const Step step{round, lane, info, elapsed, (whole - estimated) * ((elapsed + Seconds(3)) / (estimated + Seconds(3)))};
+    const Step step{round, lane, info, elapsed,
+                    (whole - estimated) * ((elapsed + Seconds(3)) / (estimated + Seconds(3)))};
     events.starting(step);
     Outcome outcome = lane.measure(info);
     elapsed += outcome.elapsed;

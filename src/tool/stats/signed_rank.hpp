@@ -45,4 +45,3 @@ class Looks {
 };
 
 }  // namespace vmcost::tool
-

@@ -40,25 +40,4 @@ double student_factor(double confidence, double freedom) {
 
 double two_sided_p(double t, double freedom) { return 2 * cdf(complement(Student(freedom), std::abs(t))); }
 
-std::optional<LogSample> log_sample(std::span<const double> values) {
-  if (values.size() < 2 || std::ranges::min(values) <= 0) {
-    return std::nullopt;
-  }
-  std::vector<double> logs(values.size());
-  std::ranges::transform(values, logs.begin(), [](double value) { return std::log(value); });
-  return LogSample{mean(logs), standard_deviation(logs), static_cast<double>(logs.size())};
-}
-
-Interval ratio_interval(const LogSample& baseline, const LogSample& candidate, double confidence) {
-  const double a = baseline.deviation * baseline.deviation / baseline.count;
-  const double b = candidate.deviation * candidate.deviation / candidate.count;
-  double margin = 0;
-  if (a + b > 0) {
-    const double freedom = (a + b) * (a + b) / ((a * a / (baseline.count - 1)) + (b * b / (candidate.count - 1)));
-    margin = student_factor(confidence, freedom) * std::sqrt(a + b);
-  }
-  const double shift = candidate.mean - baseline.mean;
-  return {std::exp(shift - margin), std::exp(shift + margin)};
-}
-
 }  // namespace vmcost::tool

@@ -25,17 +25,4 @@ double student_factor(double confidence, double freedom);
 /// The chance of a Student statistic at least as far from zero as `t`.
 double two_sided_p(double t, double freedom);
 
-/// Two or more positive values, by their logarithms.
-struct LogSample {
-  double mean = 0;
-  double deviation = 0;
-  double count = 2;
-};
-
-/// Absent for fewer than two values, or if one is not positive.
-std::optional<LogSample> log_sample(std::span<const double> values);
-
-/// Welch's interval on logarithms, for candidate ÷ baseline.
-Interval ratio_interval(const LogSample& baseline, const LogSample& candidate, double confidence);
-
 }  // namespace vmcost::tool

@@ -32,8 +32,8 @@ bool is_under_floor(const Comparison& row) {
 }
 
 bool needs_a_look(const Comparison& row) {
-  return row.in_doubt || (row.verdict != Verdict::same && row.verdict != Verdict::inconclusive &&
-                          row.verdict != Verdict::skipped);
+  return row.in_doubt ||
+         (row.verdict != Verdict::same && row.verdict != Verdict::inconclusive && row.verdict != Verdict::skipped);
 }
 
 std::string verdict_text(const Comparison& row) {
@@ -75,7 +75,9 @@ Table comparison_table(const Comparisons& rows) {
     if (!is_flat && (i == 0 || row.name != rows[i - 1]->name)) {
       table.captions[i] = name;
     }
-    const auto value = [&](std::optional<double> figure) { return figure ? readable(row.meaning().unit, *figure) : "-"; };
+    const auto value = [&](std::optional<double> figure) {
+      return figure ? readable(row.meaning().unit, *figure) : "-";
+    };
     table.rows.push_back({is_flat ? name : row.metric, value(row.baseline_value), value(row.candidate_value),
                           change_text(row), interval_text(row), verdict_text(row)});
     if (needs_a_look(row)) {
@@ -161,7 +163,8 @@ Table places_table(std::span<const Ranking> rankings) {
   }
   for (const Standing& side : standings) {
     const bool is_tied = std::ranges::count(standings, side.place, &Standing::place) > 1;
-    auto& cells = table.rows.emplace_back(std::vector{fmt::format("{}{}", side.place, is_tied ? " (tie)" : ""), side.label});
+    auto& cells =
+        table.rows.emplace_back(std::vector{fmt::format("{}{}", side.place, is_tied ? " (tie)" : ""), side.label});
     for (const std::string& metric : metrics) {
       const auto figure = side.figures.find(metric);
       cells.push_back(figure == side.figures.end() ? "-" : readable(schema::meaning_of(metric).unit, figure->second));

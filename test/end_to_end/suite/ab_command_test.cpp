@@ -185,7 +185,7 @@ TEST_F(AbCommand, MeasuresTheStallOnRequest) {
   EXPECT_GT(baseline("stall_max_ns"), 0);
 }
 
-TEST_F(AbCommand, ASweepIsRankedWithItsTiesAndTheLineForTheBest) {
+TEST_F(AbCommand, ASweepIsRankedAndATieRecommendsNothing) {
   const std::string script = R"(case $GLIBC_TUNABLES in *arena_max=1*) n=24;; *) n=8;; esac; exec "$0" touch $n)";
   const ProcessResult result =
       ab({"--sweep", "glibc:arena_max=1,2,3", "--metric", "peak_rss_bytes", "--threshold", "30%"},
@@ -194,8 +194,7 @@ TEST_F(AbCommand, ASweepIsRankedWithItsTiesAndTheLineForTheBest) {
   EXPECT_THAT(places(), testing::UnorderedElementsAre(Pair("glibc:arena_max=2", 1), Pair("glibc:arena_max=3", 1),
                                                       Pair("glibc:arena_max=1", 3)));
   EXPECT_THAT(result.out, HasSubstr("1 (tie)"));
-  EXPECT_THAT(result.out,
-              HasSubstr(fmt::format("vmcost exec --allocator {} -- sh -c '{}' ", places()[0].first, script)));
+  EXPECT_THAT(result.out, testing::Not(HasSubstr("vmcost exec")));
 }
 
 TEST_F(AbCommand, WithABinaryTheWordsAreThatProgramsArguments) {
