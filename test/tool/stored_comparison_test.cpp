@@ -113,6 +113,11 @@ TEST(StoredComparison, AnAbsentCaseNeverVanishesAndOutranksARegression) {
   EXPECT_EQ(apply_gate(compare({timed("a"), skipped("b")}, {timed("a"), skipped("b")})).code, ExitCode::done);
 }
 
+TEST(StoredComparison, AFailureOfBothSidesIsNotLaidOnTheCandidate) {
+  const CaseResult broken{.name = "a", .status = Status::error, .reason = "crashed"};
+  EXPECT_EQ(compare({broken}, {broken}).comparisons.at(0).note, "failed in both sides: crashed");
+}
+
 TEST(StoredComparison, TooFewSamplesGiveTheRatioAndJudgeNothing) {
   const auto set = compare({measured("a", {{"real_time", {1, 1}}, {"violations", {0, 0}}})},
                            {measured("a", {{"real_time", {9, 9}}, {"violations", {0, 0}}})});

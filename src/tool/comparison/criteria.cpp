@@ -153,13 +153,6 @@ bool CaseFilter::accepts(std::string_view name) const {
   return !expression_ || (matches(name) || matches(schema::short_name(name))) != pattern_.starts_with('-');
 }
 
-std::string direction_advice(std::string_view metric) {
-  return fmt::format(
-      "{0} changed, and vmcost does not know which way is better. To have it judged, give --metric {0}:lower or "
-      "--metric {0}:higher.",
-      metric);
-}
-
 double parse_fraction(std::string_view text) {
   const bool percent = text.ends_with('%');
   const std::string_view number = text.substr(0, text.size() - (percent ? 1 : 0));

@@ -83,9 +83,6 @@ struct Criteria {
   CaseFilter filter;
 };
 
-/// A sentence on how to state the direction of a metric that `changed`.
-std::string direction_advice(std::string_view metric);
-
 /// `3%` or `0.03`. A bare number from 1 up could be meant either way, and is refused. Throws InputError.
 double parse_fraction(std::string_view text);
 

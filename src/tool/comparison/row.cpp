@@ -38,7 +38,8 @@ void explain_absence(Comparison& row, const CaseResult* baseline, const CaseResu
     row.verdict = Verdict::skipped;
   }
   const bool blame_baseline = !failed(candidate) && (failed(baseline) || after || (!before && candidate == nullptr));
-  row.note = blame_baseline ? why_absent(baseline, "the baseline") : why_absent(candidate, "the candidate");
+  const std::string_view other = failed(baseline) ? "both sides" : "the candidate";
+  row.note = blame_baseline ? why_absent(baseline, "the baseline") : why_absent(candidate, other);
 }
 
 /// How many times as many chances to fail the candidate had.

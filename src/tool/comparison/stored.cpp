@@ -77,10 +77,11 @@ Limits limits_of(const Level& level, std::size_t runs, double floor, double conf
   const double stray = student_factor(confidence, std::max(static_cast<double>(runs) - 3, 1.0)) * level.spread;
   const double size = std::abs(level.medians.high);
   const double ample = std::max({floor, level.spread, std::min(stray, size / 4)});
-  // Where so much would let a doubling through, less is allowed, as long as it is still a fair margin.
+  // Where so much would let a doubling through, less is allowed. That takes rounds, whose best has a head start.
   const double fair = std::max(floor, std::min(stray, size / 10));
   const double room = level.doubled() - level.medians.high;
-  const double margin = room > fair ? std::clamp(room / 2, fair, ample) : ample;
+  const bool has_rounds = level.rounds.low < level.medians.low;
+  const double margin = has_rounds && room > fair ? std::clamp(room / 2, fair, ample) : ample;
   return {margin, level.medians.high + margin, level.rounds.high + std::max(floor, 4 * stray)};
 }
 

@@ -90,10 +90,4 @@ bool are_copies(const Run& run, const CaseResult& entry, const Run& other_run, c
          });
 }
 
-bool has_faults(const CaseResult& entry) {
-  return std::ranges::any_of(entry.metrics, [&](const auto& metric) {
-    return entry.meaning(metric.first).role == schema::Role::fault && metric.second.total() > 0;
-  });
-}
-
 }  // namespace vmcost::tool

@@ -39,7 +39,4 @@ inline constexpr std::string_view shared_key = "allocator_free_cases_from";
 /// Whether two runs hold one and the same measurement of a case, which must then count only once.
 bool are_copies(const Run& run, const CaseResult& entry, const Run& other_run, const CaseResult& other);
 
-/// Whether any round saw a broken guarantee.
-bool has_faults(const CaseResult& entry);
-
 }  // namespace vmcost::tool

@@ -38,6 +38,4 @@ double student_factor(double confidence, double freedom) {
   return quantile(complement(Student(freedom), (1 - confidence) / 2));
 }
 
-double two_sided_p(double t, double freedom) { return 2 * cdf(complement(Student(freedom), std::abs(t))); }
-
 }  // namespace vmcost::tool

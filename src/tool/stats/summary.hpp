@@ -22,7 +22,4 @@ double standard_deviation(std::span<const double> values);
 /// The factor on a standard error that gives a two-sided Student interval. `freedom` need not be whole.
 double student_factor(double confidence, double freedom);
 
-/// The chance of a Student statistic at least as far from zero as `t`.
-double two_sided_p(double t, double freedom);
-
 }  // namespace vmcost::tool
