@@ -44,7 +44,7 @@ class Changes(Reader):
         self.open(invented.sweep(self.folder / 'sweep.json'))
         self.assertEqual([mark['text'] for mark in self.marks('rankings')],
                          ['1.00 s, place 1', '1.01 s, place 1', '2.00 s, place 3'])
-        heights = 'const chart = Chart.getChart(arguments[0]); return [0, 1].map(i => chart.getDatasetMeta(i).data[0].y)'
+        heights = 'return [0, 1].map(i => Chart.getChart(arguments[0]).getDatasetMeta(i).data[0].y)'
         first, second = self.driver.execute_script(heights, self.find('#rankings canvas'))
         self.assertGreater(second - first, 20)
 

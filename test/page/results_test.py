@@ -53,12 +53,12 @@ class Results(Reader):
                                 allocator_path=library, allocator_options=f'log={library}.log'),
                  invented.write(self.folder / 'private-b/b.json', invented.rounds('BM_a', real_time=5),
                                 host_name='private-server', executable='C:\\private work\\bench.exe'),
-                 invented.history(self.folder / 'private-history'),
+                 Path(os.path.relpath(invented.history(self.folder / 'private-history'))),
                  invented.watched(self.folder / 'seen.json', '/home/private-ann/job'),
                  invented.comparisons(self.folder / 'ab.json', [
                      invented.verdict("'/home/ann/private work/job' ~/private/input", 2, 'worse')],
                      context={'host_name': 'private-laptop'})]
-        self.open(*(os.path.relpath(file) if 'history' in file.name else file for file in files))
+        self.open(*files)
         page = (self.folder / 'report.html').read_text().replace('<wbr>', '')
         self.assertEqual(re.findall(r'.{0,40}(?:private[-/ ](?!_)|vmcost page ).{0,40}', page), [])
         self.assertIn('./libmine.so', self.texts('#environment td'))

@@ -50,6 +50,8 @@ TEST(Scorecard, ADifferenceWithinTheNoiseIsATie) {
   const std::string text = card({run_of("one", {churn(10, "1", 0.5)}), run_of("two", {churn(14, "1", 0.5)})});
   EXPECT_THAT(text, ContainsRegex("10.0 ns +tie +14.0 ns +tie\n"));
   EXPECT_THAT(text, HasSubstr("one is clearly best at nothing"));
+  EXPECT_THAT(card({run_of("one", {churn(10, "1", 0.5)}), run_of("two", {churn(20, "1", 0.5)})}),
+              ContainsRegex("20.0 ns +2.0×\\?\n.*two is clearly best at nothing. It clearly loses nowhere."));
 }
 
 TEST(Scorecard, AnAllocatorThatReturnsNothingPaysForItsShortStall) {

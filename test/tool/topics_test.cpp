@@ -106,7 +106,7 @@ TEST(Findings, ClaimNoDifferenceThatIsWithinNoiseOrSeenOnce) {
   for (const auto& cases : {std::vector{release("direct", 5e7, 5e7, 1, 0.9), release("purge_first", 5e7, 2e7, 1, 0.9)},
                             std::vector{once("direct", 5e7), once("purge_first", 5e4)}}) {
     const Finding finding = finding_on("Large frees", cases);
-    EXPECT_THAT(finding.sentence, HasSubstr("these rounds do not tell the two apart"));
+    EXPECT_THAT(finding.sentence, HasSubstr("these rounds confirm no difference"));
     EXPECT_THAT(whole(finding), Not(HasSubstr("×")));
     EXPECT_THAT(finding.advice, IsEmpty());
   }
@@ -216,7 +216,7 @@ TEST(Findings, ShowAConvoyBesideItsControlAndItsRemedy) {
   EXPECT_THAT(whole(finding), ContainsRegex("with purge_first +1.00 ms"));
   EXPECT_THAT(whole(finding), HasSubstr("glibc:release=purge_first"));
   EXPECT_THAT(finding_on("Convoys", {faulting("direct", 4e7, {}), faulting("direct", 4e7, 5e7)}).sentence,
-              HasSubstr("do not tell"));
+              HasSubstr("about the same"));
 }
 
 TEST(Findings, GiveAFilesStallWithItsCure) {

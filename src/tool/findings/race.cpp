@@ -57,16 +57,20 @@ std::vector<std::string> variants_with(const std::vector<Tally>& tallies, Outcom
   return variants;
 }
 
-std::string faults_in_words(const std::vector<Tally>& tallies) {
-  if (const auto broken = variants_with(tallies, Outcome::broken); !broken.empty()) {
-    return fmt::format("with {}, which should have prevented that", listed(broken));
+std::string faults_in_words(const Race& race, const std::vector<Tally>& tallies) {
+  const auto with = [&](Outcome outcome) {
+    const std::vector<std::string> variants = variants_with(tallies, outcome);
+    return variants.empty() ? "" : fmt::format("with {}{}", race.kind, listed(variants));
+  };
+  if (const std::string broken = with(Outcome::broken); !broken.empty()) {
+    return broken + ", which should have prevented that";
   }
-  const std::string failed = listed(variants_with(tallies, Outcome::control_failed));
-  const std::string passed = listed(variants_with(tallies, Outcome::passed));
+  const std::string failed = with(Outcome::control_failed);
+  const std::string passed = with(Outcome::passed);
   if (failed.empty()) {
-    return passed.empty() ? "in no trial, but these trials prove nothing" : "in no trial with " + passed;
+    return passed.empty() ? "in no trial, but these trials prove nothing" : "in no trial " + passed;
   }
-  return "with " + failed + (passed.empty() ? "" : ", but in no trial with " + passed);
+  return failed + (passed.empty() ? "" : ", but in no trial " + passed);
 }
 
 Table tally_table(const Race& race, const std::vector<Tally>& tallies) {

@@ -25,7 +25,7 @@ std::vector<Tally> tallies_of(const Race& race, const Rows& rows);
 std::vector<std::string> variants_with(const std::vector<Tally>& tallies, Tally::Outcome outcome);
 
 /// Where faults happened, as "with local, and never with signal".
-std::string faults_in_words(const std::vector<Tally>& tallies);
+std::string faults_in_words(const Race& race, const std::vector<Tally>& tallies);
 
 Table tally_table(const Race& race, const std::vector<Tally>& tallies);
 

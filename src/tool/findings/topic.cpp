@@ -97,8 +97,10 @@ class Judge {
       return std::abs(line.row->value(metric_) - baseline.value(metric_));
     };
     const Line& other = topic_.variants.empty() ? *std::ranges::max_element(others, {}, distance) : others.front();
-    return fmt::format("{}, and {}{}", figure(lines.front()), figure(other),
-                       differ(baseline, *other.row) ? "" : "; these rounds do not tell the two apart");
+    const Comparison judged = compare_rounds(*baseline.entry, *other.row->entry, metric_);
+    const char* doubt =
+        judged.verdict == Verdict::same ? ", which is about the same" : "; these rounds confirm no difference";
+    return fmt::format("{}, and {}{}", figure(lines.front()), figure(other), judged.has_moved() ? "" : doubt);
   }
 
   Table table(const Lines& lines) const {
@@ -117,8 +119,8 @@ class Judge {
     for (const Measure& measure : topic_.measures) {
       table.columns.push_back({std::string(measure.title), Align::right});
     }
-    const std::string contrast = lines.size() > 1 ? "against the first row" : "";
-    table.columns.insert(table.columns.begin() + 2, {{"its interval", Align::right}, {contrast, Align::right}});
+    const std::string contrast = lines.size() > 1 ? "against row 1" : "";
+    table.columns.insert(table.columns.begin() + 2, {{"interval", Align::right}, {contrast, Align::right}});
     return table;
   }
 
@@ -171,20 +173,20 @@ class Judge {
     return topic_.proviso.metric.empty() || row.value(topic_.proviso.metric) >= topic_.proviso.least;
   }
 
-  bool differ(const Row& one, const Row& other) const {
-    return compare_rounds(*one.entry, *other.entry, metric_).has_moved();
-  }
-
   bool halves(const Row& row, const Row& baseline) const {
-    return 2 * row.value(metric_) <= baseline.value(metric_) && differ(baseline, row);
+    return 2 * row.value(metric_) <= baseline.value(metric_) &&
+           compare_rounds(*baseline.entry, *row.entry, metric_).has_moved();
   }
 
   std::string against(const Row& baseline, const Row& row) const {
     if (!counts(row)) {
       return row.has(topic_.proviso.metric) ? std::string(topic_.proviso.complaint) : "not known";
     }
-    if (&row == &baseline || !differ(baseline, row)) {
-      return &row == &baseline ? "" : "not clear";
+    if (&row == &baseline) {
+      return "";
+    }
+    if (const Comparison judged = compare_rounds(*baseline.entry, *row.entry, metric_); !judged.has_moved()) {
+      return judged.verdict == Verdict::same ? "about the same" : "not clear";
     }
     const double ratio = row.value(metric_) / baseline.value(metric_);
     if (ratio > 0 && std::isfinite(ratio)) {
@@ -237,7 +239,8 @@ Finding finding_of(const Topic& topic, const Rows& rows) {
   const std::vector<Tally> tallies = tallies_of(topic.race, rows);
   const std::vector<std::string> safe = variants_with(tallies, Tally::Outcome::passed);
   if (topic.measures.empty()) {
-    finding.sentence = tallies.empty() ? "" : fill_slots(topic.sentence, {{"figures", faults_in_words(tallies)}});
+    finding.sentence =
+        tallies.empty() ? "" : fill_slots(topic.sentence, {{"figures", faults_in_words(topic.race, tallies)}});
     finding.table = tally_table(topic.race, tallies);
     finding.figures = topic_figures(topic, rows, {});
     for (const Variant& variant : topic.variants) {

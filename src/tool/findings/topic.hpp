@@ -62,6 +62,8 @@ struct Race {
   /// The axis of the variants.
   std::string_view axis;
   std::string_view faults;
+  /// What a sentence puts before the names of variants.
+  std::string_view kind;
 };
 
 struct Topic {

@@ -174,6 +174,7 @@ Topic forced_purges() {
           .question = "release/purge",
           .measures = {stall_time, call_time, returned_share},
           .sentence = "A forced purge after freeing {size} keeps another thread's {bystander} waiting {figures}.",
+          .proviso = {returned_share.metric, 0.25, "returns little"},
           .plots = {{.id = "forced-purge",
                      .caption = "A purge that returns little may have had little to do, or may not reach the blocks "
                                 "that another thread freed.",

@@ -38,10 +38,11 @@ constexpr auto costs = std::to_array<Cost>({
     {"overhead after aging", "heap/aging", "overhead_ratio", "", "phases:8 survivors:32"},
     {"reuse of {size}", "release/reuse", real_time, "source:heap strategy:direct workers:threads", "size:8MiB free_on:same siblings:1 threads:1"},
     {"stall of freeing {size}", "release/stall", "stall_max_ns", plain_free, "size:64MiB threads:1"},
-    // An allocator that returns nothing stalls nobody, so the one figure never stands without the other.
+    // An allocator that returns nothing stalls nobody, so each stall stands beside what went back.
     {"return of {size} to OS", "release/stall", "returned_ratio", plain_free, "size:64MiB threads:1"},
     {"memory kept after freeing", "release/retention", "idle_held_bytes", "", "size:32MiB survivors:16 activity:light idle:10ms"},
     {"stall of a forced purge", "release/purge", "stall_max_ns", "", "size:32MiB bystander:malloc"},
+    {"memory kept after a purge", "release/retention", "purged_held_bytes", "", "size:32MiB survivors:16 activity:light idle:10ms"},
 });
 // clang-format on
 
@@ -102,6 +103,20 @@ Loss loss_of(const Ranking& ranking, const Standing& side) {
   return side.factor ? Loss{*side.factor, times(*side.factor)} : Loss{std::numeric_limits<double>::max(), "worse"};
 }
 
+/// Where wild rounds leave even a large gap in doubt, to call it a tie would hide it.
+std::string standing_text(const CostRow& row, const Standing& side) {
+  constexpr double large_gap = 1.5;
+  const Loss loss = loss_of(*row.ranking, side);
+  if (side.place > 1) {
+    return loss.text;
+  }
+  const bool is_measurable = side.figures.at(row.ranking->metric) > schema::meaning_of(row.ranking->metric).floor;
+  if (side.factor && loss.factor >= large_gap && is_measurable) {
+    return loss.text + '?';
+  }
+  return row.winners() > 1 ? "tie" : "best";
+}
+
 Table cost_table(const std::vector<CostRow>& rows, const std::vector<std::string>& labels) {
   Table table{.columns = {{.keep_whole = true}}};
   for (const std::string& label : labels) {
@@ -116,12 +131,8 @@ Table cost_table(const std::vector<CostRow>& rows, const std::vector<std::string
         continue;
       }
       cells.push_back(readable(schema::meaning_of(row.ranking->metric).unit, side->figures.at(row.ranking->metric)));
-      if (side->place > 1) {
-        cells.push_back(loss_of(*row.ranking, *side).text);
-        continue;
-      }
-      cells.emplace_back(row.winners() > 1 ? "tie" : "best");
-      if (row.winners() < row.ranking->standings.size()) {
+      cells.push_back(standing_text(row, *side));
+      if (side->place == 1 && row.winners() < row.ranking->standings.size()) {
         table.stressed.insert({{table.rows.size() - 1, cells.size() - 2}, {table.rows.size() - 1, cells.size() - 1}});
       }
     }
@@ -184,8 +195,8 @@ Document scorecard(std::span<const Ranking> rankings, std::vector<std::string> l
     document.emplace_back(Note{verdict_on(label, rows)});
   }
   std::string key =
-      "A cell has a median and its factor against the best, and a tie is within the noise. Overhead is resident memory "
-      "over live bytes.";
+      "A cell has a median and its factor against the best. A tie is within the noise, and so is a factor with a "
+      "question mark. Overhead is resident memory over live bytes.";
   if (rows.size() < costs.size()) {
     key += fmt::format(" Of the {} costs, {} could be ranked.", costs.size(), rows.size());
   }

@@ -6,7 +6,7 @@ namespace vmcost::tool {
 std::vector<Topic> synchronization_topics() {
   const Race litmus{"fence/litmus", "method", "violations"};
   const Race card_race{"fence/card_race", "barrier", "lost_updates"};
-  const Race suspension{"handshake/suspend", "critical", "violations"};
+  const Race suspension{"handshake/suspend", "critical", "violations", "critical regions "};
   return {
       {.name = "Fences",
        .is_headline = true,
@@ -57,7 +57,7 @@ std::vector<Topic> synchronization_topics() {
        .variants = {{.changes = "deferred",
                      .advice = {{"Suspending then waits for the region to end. Use raw pointers only inside:",
                                  "vmcost::CriticalRegion region(thread);"}}}},
-       .sentence = "A thread changed memory after it was suspended in a critical region {figures}.",
+       .sentence = "A suspended thread changed memory {figures}.",
        .race = suspension,
        .plots = {{.id = "suspend",
                   .axes = {"critical", "hold"},
