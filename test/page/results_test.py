@@ -170,7 +170,8 @@ class Results(Reader):
             invented.release('direct', 64, threads), real_time=threads * 1e6, stall_max_ns=threads * 1e6)]
         self.open(invented.write(self.folder / 'a.json', rows, vmcost_format='1'))
         self.assertEqual([mark['x'] for mark in self.marks('stall-by-threads')], [1, 2, 4])
-        self.assertEqual(self.texts('#stall-by-threads .panels h4'), ['the other thread waits', 'the last caller returns'])
+        self.assertEqual(self.texts('#stall-by-threads .panels h4'),
+                         ['the other thread waits', 'the last caller returns'])
 
     def test_a_timeline_says_why_an_allocator_has_little_to_show(self) -> None:
         name = invented.release('direct', 256)

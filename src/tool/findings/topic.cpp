@@ -202,16 +202,19 @@ class Judge {
 
 /// page/types.d.ts describes the JSON.
 std::vector<Figure> topic_figures(const Topic& topic, const Rows& rows, const Lines& lines) {
-  std::vector<std::size_t> drawn;
-  for (const Row& row : rows) {
-    if (row.name.question == topic.question) {
-      drawn.push_back(row.index);
-    }
-  }
   std::vector<std::size_t> cited(lines.size());
   std::ranges::transform(lines, cited.begin(), [](const Line& line) { return line.row->index; });
   std::vector<Figure> figures;
-  for (const Plot& plot : drawn.empty() ? std::span<const Plot>() : topic.plots) {
+  for (const Plot& plot : topic.plots) {
+    std::vector<std::size_t> drawn;
+    for (const Row& row : rows) {
+      if (row.name.question == topic.question && agrees(row.name, parse_settings(plot.only))) {
+        drawn.push_back(row.index);
+      }
+    }
+    if (drawn.empty()) {
+      continue;
+    }
     nlohmann::json data{
         {"id", plot.id}, {"rows", drawn}, {"cited", cited}, {"axes", plot.axes}, {"baseline", plot.baseline}};
     for (const auto& [title, metric, first_part] : plot.panels.empty() ? topic.measures : plot.panels) {

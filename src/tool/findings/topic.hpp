@@ -30,6 +30,8 @@ struct Plot {
   std::string_view title;
   std::string_view caption;
   std::vector<std::string_view> axes;
+  /// Settings that narrow the rows.
+  std::string_view only;
   /// In curves and timelines, the setting that is always drawn. A menu offers the others to draw beside it.
   std::string_view baseline;
   /// Empty for the measures of the topic.

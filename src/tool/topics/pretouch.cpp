@@ -35,7 +35,7 @@ std::vector<Topic> pretouch_topics() {
        .measures = {stall_time, pretouch_time},
        .sentence = "While {size} is pretouched, another thread's mmap waits {figures}.",
        .proviso = backs,
-       .plots = {{.id = "pretouch-stall", .axes = {"method", "threads"}}}},
+       .plots = {{.id = "pretouch-stall", .axes = {"method", "threads"}, .only = "bystander:mmap"}}},
       {.name = "First use",
        .question = "pretouch/first_use",
        .baseline = "memory:fresh pages:small",

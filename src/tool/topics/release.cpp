@@ -97,7 +97,8 @@ Topic convoys() {
           .plots = {{.id = "convoy",
                      .caption = "A thread that waits to change a mapping holds up all who ask for the mmap lock after "
                                 "it. Before Linux 6.4 every page fault asks for that lock.",
-                     .axes = {"strategy", "mapper"}}}};
+                     .axes = {"strategy", "mapper"},
+                     .only = "bystander:fault_only"}}};
 }
 
 /// A file's pages belong to the kernel's cache all along, so there is nothing to return.

@@ -81,7 +81,7 @@ function addContents() {
   document.querySelectorAll('section').forEach((section) => {
     const [title] = section.children;
     byId('contents').append(element('a', { href: `#${section.id}` }, [title.textContent || '']));
-    const links = [...section.querySelectorAll('.topic')].map((topic, i) => {
+    const links = [...section.querySelectorAll('.topic:has(+ h3)')].map((topic, i) => {
       /** @type {HTMLElement} */ (topic.parentElement).id = `${section.id}-topic-${i}`;
       return element('a', { href: `#${section.id}-topic-${i}` }, [topic.textContent || '']);
     });
