@@ -84,7 +84,9 @@ TEST(Table, AnyTextFitsAndNoneIsLost) {
       marks += std::ranges::count(harmless(cell), 'x');
     }
     const std::string text = terminal_table(table);
-    EXPECT_EQ(std::ranges::count(text, 'x'), marks);
+    // A table that continues below repeats its leading left-aligned columns.
+    const std::ptrdiff_t shown = std::ranges::count(text, 'x');
+    EXPECT_TRUE(table.columns[0].align == Align::left ? shown >= marks : shown == marks) << text;
     for (const std::string& line : support::split(text, '\n')) {
       EXPECT_LE(display_width(line), page_width) << text;
       EXPECT_EQ(harmless(line), line);
