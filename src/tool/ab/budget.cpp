@@ -7,7 +7,7 @@
 
 #include "support/exit_code.hpp"
 #include "support/units.hpp"
-#include "tool/text/wording.hpp"
+#include "text/wording.hpp"
 
 namespace vmcost::tool {
 namespace {

@@ -8,6 +8,9 @@
 #include "support/interrupt.hpp"
 #include "support/output_file.hpp"
 #include "support/units.hpp"
+#include "text/progress.hpp"
+#include "text/terminal_text.hpp"
+#include "text/wording.hpp"
 #include "tool/ab/sides.hpp"
 #include "tool/ab/tournament.hpp"
 #include "tool/commands/command.hpp"
@@ -16,9 +19,6 @@
 #include "tool/subjects/preloading.hpp"
 #include "tool/subjects/sweep.hpp"
 #include "tool/subjects/unused_settings.hpp"
-#include "tool/text/progress.hpp"
-#include "tool/text/terminal_text.hpp"
-#include "tool/text/wording.hpp"
 
 namespace vmcost::tool {
 namespace {
@@ -58,9 +58,7 @@ std::optional<std::string> failure_of(const std::vector<Comparison>& rows) {
   if (const auto error = std::ranges::find(rows, Verdict::error, &Comparison::verdict); error != rows.end()) {
     return "a measurement " + harmless(error->note);
   }
-  const auto was_measured = [](const Comparison& row) {
-    return row.baseline_value && row.candidate_value;
-  };
+  const auto was_measured = [](const Comparison& row) { return row.baseline_value && row.candidate_value; };
   if (std::ranges::none_of(rows, was_measured)) {
     return "no selected case could be measured on two sides";
   }

@@ -11,8 +11,8 @@
 #include <fmt/ranges.h>
 
 #include "support/text.hpp"
+#include "text/terminal_text.hpp"
 #include "tool/commands/command.hpp"
-#include "tool/text/terminal_text.hpp"
 
 namespace vmcost::tool {
 namespace {

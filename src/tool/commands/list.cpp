@@ -1,11 +1,11 @@
 #include <iostream>
 
 #include "schema/case_name.hpp"
+#include "text/writers.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
 #include "tool/subjects/suite.hpp"
 #include "tool/subjects/unused_settings.hpp"
-#include "tool/text/table.hpp"
 
 namespace vmcost::tool {
 namespace {

@@ -2,12 +2,12 @@
 #include <iostream>
 
 #include "support/output_file.hpp"
+#include "text/terminal_text.hpp"
 #include "text/writers.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/comparison/file.hpp"
 #include "tool/report/page.hpp"
 #include "tool/results/folder.hpp"
-#include "tool/text/terminal_text.hpp"
 #include "tool/watch/observation_file.hpp"
 
 namespace vmcost::tool {

@@ -6,6 +6,9 @@
 #include "schema/case_name.hpp"
 #include "support/interrupt.hpp"
 #include "support/units.hpp"
+#include "text/progress.hpp"
+#include "text/terminal_text.hpp"
+#include "text/wording.hpp"
 #include "text/writers.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
@@ -15,9 +18,6 @@
 #include "tool/runner/result_folder.hpp"
 #include "tool/subjects/suite.hpp"
 #include "tool/subjects/sweep.hpp"
-#include "tool/text/progress.hpp"
-#include "tool/text/terminal_text.hpp"
-#include "tool/text/wording.hpp"
 #include "tool/views/run_summary.hpp"
 
 namespace vmcost::tool {

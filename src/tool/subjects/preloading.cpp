@@ -9,7 +9,7 @@
 #include "support/loader.hpp"
 #include "support/own_files.hpp"
 #include "support/text.hpp"
-#include "tool/text/wording.hpp"
+#include "text/wording.hpp"
 
 namespace vmcost::tool {
 

@@ -7,8 +7,8 @@
 
 #include "schema/case_name.hpp"
 #include "support/text.hpp"
-#include "tool/text/terminal_text.hpp"
-#include "tool/text/wording.hpp"
+#include "text/terminal_text.hpp"
+#include "text/wording.hpp"
 
 namespace vmcost::tool {
 namespace {

@@ -9,11 +9,11 @@
 #include "schema/case_name.hpp"
 #include "support/process.hpp"
 #include "support/units.hpp"
+#include "text/progress.hpp"
+#include "text/wording.hpp"
+#include "text/writers.hpp"
 #include "tool/runner/rounds.hpp"
 #include "tool/subjects/unused_settings.hpp"
-#include "tool/text/progress.hpp"
-#include "tool/text/table.hpp"
-#include "tool/text/wording.hpp"
 #include "tool/views/side_by_side.hpp"
 
 namespace vmcost::tool {

@@ -1,4 +1,0 @@
-#pragma once
-
-#include "text/table.hpp"
-#include "text/writers.hpp"

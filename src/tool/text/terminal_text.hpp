@@ -1,3 +1,0 @@
-#pragma once
-
-#include "text/terminal_text.hpp"
