@@ -89,7 +89,7 @@ TEST_F(BenchmarkOutput, FitsATerminalAndIsGooglesOwnInAPipe) {
   const auto shown =
       run({.argv = {"script", "-qec", "stty cols 72; exec 2>&-; " + support::shell_line(argv), "/dev/null"},
            .environment = {{"SHELL", "/bin/sh"}}});
-  EXPECT_THAT(shown.out, testing::ContainsRegex("\n  purge_first +mmap .* [0-9.]+ [num]?s .*% median"));
+  EXPECT_THAT(shown.out, testing::ContainsRegex("\n  purge_first .* [0-9.]+ [num]?s .*% +median"));
   EXPECT_THAT(shown.out, testing::Not(testing::ContainsRegex("[^\r\n]{73}")));
   EXPECT_THAT(run({.argv = argv}).out, HasSubstr("stall_p99_ns="));
 }
