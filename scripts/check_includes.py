@@ -35,7 +35,7 @@ BELOW: dict[str, list[str]] = {
     "tool/subjects": ["tool/watch", "preload/probe"],
     "tool/comparison": ["tool/results"],
     "tool/runner": ["tool/subjects", "tool/comparison"],
-    "tool/ab": ["tool/subjects", "tool/comparison"],
+    "tool/ab": ["tool/runner"],
     "tool/tracking": ["tool/comparison"],
     "tool/findings": ["tool/tracking"],
     "tool/topics": ["tool/findings"],

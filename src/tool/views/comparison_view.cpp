@@ -38,7 +38,7 @@ bool needs_a_look(const Comparison& row) {
 
 std::string verdict_text(const Comparison& row) {
   return fmt::format("{}{}{}", name_of(row.verdict), row.in_doubt ? ", in doubt" : "",
-                     row.guard == Guard::too_noisy && !needs_a_look(row) ? ", unguarded" : "");
+                     row.guard == Guard::too_noisy && row.interval && !needs_a_look(row) ? ", unguarded" : "");
 }
 
 std::vector<Comparisons> by_sides(const ComparisonSet& set) {
@@ -52,16 +52,12 @@ std::vector<Comparisons> by_sides(const ComparisonSet& set) {
   return groups;
 }
 
-/// With one metric, a case takes one line if its name is short. Otherwise the name stands above its metrics.
-Table comparison_table(const Comparisons& rows) {
+/// In a flat table a case takes one line. Otherwise its name stands above its metrics.
+Table comparison_table(const Comparisons& rows, bool is_flat) {
   constexpr std::size_t widest_label = 12;
-  constexpr std::size_t widest_name = 36;
   const Comparison& first = *rows.front();
   const bool labels_fit =
       first.baseline != first.candidate && std::max(first.baseline.size(), first.candidate.size()) <= widest_label;
-  const bool is_flat = std::ranges::all_of(rows, [&](const Comparison* row) {
-    return row->metric == first.metric && schema::short_name(row->name).size() <= widest_name;
-  });
   Table table{.columns = {{is_flat ? first.metric : "metric"},
                           {labels_fit ? first.baseline : "baseline", Align::right},
                           {labels_fit ? first.candidate : "candidate", Align::right},
@@ -103,7 +99,9 @@ void add_pair(Document& document, Comparisons rows, bool is_whole) {
   const std::size_t left_out = is_whole || rows.size() <= short_table ? 0 : rest.size();
   rows.resize(rows.size() - left_out);
   if (!rows.empty()) {
-    document.emplace_back(comparison_table(rows));
+    const bool has_one_metric = std::ranges::count(rows, rows.front()->metric, &Comparison::metric) == std::ssize(rows);
+    const Table table = comparison_table(rows, has_one_metric);
+    document.emplace_back(natural_width(table) <= page_width ? table : comparison_table(rows, false));
   }
   if (left_out > 0) {
     document.emplace_back(Note{fmt::format("Left out, as no change was shown: {}.", counted(left_out, "row"))});
