@@ -111,7 +111,8 @@ void start_thread_from_a_niced_one() {
     have_had_a_thread();
   }).join();
   const auto id = static_cast<id_t>(std::stoi(bystander().filename()));
-  require(getpriority(PRIO_PROCESS, id) == getpriority(PRIO_PROCESS, 0), "the bystander has the main thread's priority");
+  require(getpriority(PRIO_PROCESS, id) == getpriority(PRIO_PROCESS, 0),
+          "the bystander has the main thread's priority");
 }
 
 /// Kills every thread for the calls that the watch library makes and these programs do not.

@@ -141,7 +141,8 @@ void check_results() {
   require(open("/dev/null", O_RDONLY) == STDERR_FILENO + 1 && fcntl(STDERR_FILENO + 2, F_GETFD) < 0, "no descriptor");
 }
 
-/// Signals the process group, then its leader, which is vmcost, and prints how many arrive. Real-time signals are never merged.
+/// Signals the process group, then its leader, which is vmcost, and prints how many arrive. Real-time signals are never
+/// merged.
 void count_signals() {
   sigset_t awaited;
   sigemptyset(&awaited);
@@ -204,8 +205,7 @@ const std::map<std::string, void (*)()> scenarios{
     {"mlock", [] { threaded(pin_pool); }},
     {"mlock2", [] { threaded([] { mlock2(mapped(bytes), bytes, 0); }); }},
     {"mlockall", [] { threaded([] { mapped(bytes), mlockall(MCL_CURRENT); }); }},
-    {"munlockall",
-     [] { threaded([] { syscall(SYS_mlock, mapped(bytes), bytes), munlockall(); }); }},
+    {"munlockall", [] { threaded([] { syscall(SYS_mlock, mapped(bytes), bytes), munlockall(); }); }},
     {"munlock",
      [] {
        threaded([] {

@@ -179,9 +179,10 @@ TEST(WatchSummary, GroupsRepeatsAndListsASlowCallThatHeldNoLock) {
                         {call("free", gibibyte / 2, 0ms, 30ms, 30ms), call("free", gibibyte, 100ms, 50ms, 50ms),
                          call("madvise", gibibyte, 200ms, 90ms, 90ms)}));
   EXPECT_EQ(finding.sentence, "Other threads were held up 2 times, for up to 49.0 ms.");
-  EXPECT_THAT(finding.table.rows,
-              ElementsAre(ElementsAre("49.0 ms", "50.0 ms", "2", "free of 1.00 GiB", "worker", "free_site, from main"),
-                          ElementsAre("-", "90.0 ms", "1", "madvise of 1.00 GiB", "worker", "madvise_site, from main")));
+  EXPECT_THAT(
+      finding.table.rows,
+      ElementsAre(ElementsAre("49.0 ms", "50.0 ms", "2", "free of 1.00 GiB", "worker", "free_site, from main"),
+                  ElementsAre("-", "90.0 ms", "1", "madvise of 1.00 GiB", "worker", "madvise_site, from main")));
   EXPECT_THAT(to_terminal({finding}), testing::EndsWith(" -- ./app 'two words'\n"));
 }
 
@@ -237,8 +238,7 @@ TEST(WatchSummary, FitsOneScreenAndObeysNoNameFromTheProgram) {
   }
   const std::string text = summary(blamed(stalls, calls));
   EXPECT_LE(std::ranges::count(text, '\n'), 30);
-  EXPECT_THAT(text,
-              AllOf(Not(HasSubstr("\x1b")), HasSubstr("195 more places")));
+  EXPECT_THAT(text, AllOf(Not(HasSubstr("\x1b")), HasSubstr("195 more places")));
 }
 
 TEST(WatchSummary, ShortensNamesAndSkipsTheStandardLibrary) {

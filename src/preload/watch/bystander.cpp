@@ -35,7 +35,8 @@ constinit std::atomic<Duration> due{Duration::max()};
 constinit thread_local bool has_paused = false;
 /// The main thread has a value for it, so that its destructor runs if that thread ends before the process.
 constinit pthread_key_t main_thread_key{};
-/// As the process began. Beside a main thread that has pinned itself since, the bystander could not run during its call.
+/// As the process began. Beside a main thread that has pinned itself since, the bystander could not run during its
+/// call.
 constinit cpu_set_t cpus{};
 
 constexpr const char* threads_folder = "/proc/self/task";

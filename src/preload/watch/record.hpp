@@ -79,7 +79,8 @@ struct SlowCall {
   bool huge_pages_off;
   /// Whether the process had never had a second thread.
   bool one_thread;
-  /// The size from which the release preload acts, or 0 without it, and what it made of this thread's last such release.
+  /// The size from which the release preload acts, or 0 without it, and what it made of this thread's last such
+  /// release.
   std::uint64_t release_above;
   preload::Hindrance hindrance;
   std::uint64_t bytes;

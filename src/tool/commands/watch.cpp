@@ -20,16 +20,17 @@ namespace {
 class WatchCommand : public Command {
  public:
   Help help() const override {
-    return {.name = "watch",
-            .summary = "Run a program, and say which memory calls stalled its threads",
-            .details =
-                "The program runs unchanged, and its children are followed. When it ends, however that happens, "
-                "standard error says how long its other threads were held up, by which call and from which function. "
-                "Where an allocator's setting may cure it, the last line is the 'vmcost ab' command that tests that.\n\n"
-                "vmcost exits as the program did.",
-            .examples = {{"vmcost watch -- ./server --port 8080", "Find what stalls a program."},
-                         {"vmcost watch --json stalls.json -- java -jar app.jar",
-                          "Keep every stall and stack, for 'vmcost report'."}}};
+    return {
+        .name = "watch",
+        .summary = "Run a program, and say which memory calls stalled its threads",
+        .details =
+            "The program runs unchanged, and its children are followed. When it ends, however that happens, "
+            "standard error says how long its other threads were held up, by which call and from which function. "
+            "Where an allocator's setting may cure it, the last line is the 'vmcost ab' command that tests that.\n\n"
+            "vmcost exits as the program did.",
+        .examples = {{"vmcost watch -- ./server --port 8080", "Find what stalls a program."},
+                     {"vmcost watch --json stalls.json -- java -jar app.jar",
+                      "Keep every stall and stack, for 'vmcost report'."}}};
   }
 
   std::vector<Option> options() override {

@@ -56,8 +56,9 @@ std::optional<Cure> keep_memory(const Patient& patient) {
       patient.has_option("trim_threshold") || patient.has_option("dirty_decay_ms")) {
     return std::nullopt;
   }
-  Cure cure{"The program frees this memory and fills it again, so the allocator could keep it. Each process then stays "
-            "as large as at its peak."};
+  Cure cure{
+      "The program frees this memory and fills it again, so the allocator could keep it. Each process then stays "
+      "as large as at its peak."};
   if (patient.uses("jemalloc")) {
     cure.rival = patient.allocator + ":dirty_decay_ms=-1";
     return cure;
@@ -81,10 +82,11 @@ std::optional<Cure> defer_release(const Patient& patient) {
   }
   // Half of the size, because the size that an allocator reports is rounded up.
   const std::uint64_t half = patient.bytes() / 2;
-  return Cure{"A deferred release hands large blocks to a background thread. That takes more CPU time in all, and the "
-              "memory goes back later.",
-              patient.allocator + ":release=deferred" +
-                  (half < default_release_above ? ":release_above=" + support::exact_size(std::bit_floor(half)) : "")};
+  return Cure{
+      "A deferred release hands large blocks to a background thread. That takes more CPU time in all, and the "
+      "memory goes back later.",
+      patient.allocator + ":release=deferred" +
+          (half < default_release_above ? ":release_above=" + support::exact_size(std::bit_floor(half)) : "")};
 }
 
 std::optional<Cure> huge_pages(const Patient& patient) {
@@ -107,9 +109,10 @@ std::vector<Snippet> change_of_program(const Call& call) {
     return {{"The program asks for this trim itself. If it trims less often, it stays larger in between."}};
   }
   if (call.stall && call.name != "fork" && !is_allocators_work(call)) {
-    return {{fmt::format("The program makes this {} itself, so no allocator can change it. Smaller pieces with pauses "
-                         "between them let other threads in, and take longer in all.",
-                         call.name)}};
+    return {
+        {fmt::format("The program makes this {} itself, so no allocator can change it. Smaller pieces with pauses "
+                     "between them let other threads in, and take longer in all.",
+                     call.name)}};
   }
   return {};
 }
@@ -128,8 +131,9 @@ std::vector<Snippet> trial_of(const std::vector<Cure>& cures, const Patient& pat
     return support::shell_line(words);
   };
   if (seen.ending != "exited with code 0") {
-    advice.push_back({"A test runs the command many times, so it must end by itself with code 0. For a server, add "
-                      "--load with the command that loads it."});
+    advice.push_back(
+        {"A test runs the command many times, so it must end by itself with code 0. For a server, add "
+         "--load with the command that loads it."});
   }
   advice.push_back({"Let a figure that the program prints decide, with your own name and pattern in place of these:",
                     line({"--figure", "latency:lower=latency: ([0-9.]+ ?ms)"})});

@@ -76,7 +76,8 @@ template <class Value>
 ordered_json written(Value& value) {
   if constexpr (Entry<Value>) {
     ordered_json entry;
-    for_each_field(value, [&](const char* key, auto& field, bool /*is_required*/ = false) { entry[key] = written(field); });
+    for_each_field(value,
+                   [&](const char* key, auto& field, bool /*is_required*/ = false) { entry[key] = written(field); });
     return entry;
   } else if constexpr (requires { value.has_value(); }) {
     return value ? written(*value) : nullptr;
@@ -127,7 +128,8 @@ void read_fields(const json& entry, Value& value) {
         throw support::InputError(fmt::format("\"{}\" is missing", key));
       }
     } else if (!read(entry[key], field)) {
-      throw support::InputError(fmt::format("\"{}\" is {:.60}, which 'vmcost watch' never writes", key, entry[key].dump()));
+      throw support::InputError(
+          fmt::format("\"{}\" is {:.60}, which 'vmcost watch' never writes", key, entry[key].dump()));
     }
   });
 }

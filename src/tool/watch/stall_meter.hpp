@@ -31,9 +31,10 @@ class StallMeter {
     if (record_->met_sandbox || record_->lacked_bystander) {
       return "The measuring thread could not stay in one of the command's processes. 'vmcost watch' says why.";
     }
-    return record_->processes == 0 ? "The command did not load the measuring library, as a static program does not."
-                                   : "The command started no second thread, so there was no thread to hold up. Judge it "
-                                     "by its time, or by a figure that it prints.";
+    return record_->processes == 0
+               ? "The command did not load the measuring library, as a static program does not."
+               : "The command started no second thread, so there was no thread to hold up. Judge it "
+                 "by its time, or by a figure that it prints.";
   }
 
  private:

@@ -1,7 +1,9 @@
 #include "tool/watch/summary.hpp"
 
 #include <algorithm>
+#include <set>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -87,7 +89,7 @@ std::string on_allocators_lock(const Observation& seen, const std::vector<Place>
 
 Table table_of(std::span<const Place> places) {
   Table table{.columns = {{"stall", Align::right},
-                          {"call took", Align::right},
+                          {"took", Align::right},
                           {"times", Align::right},
                           {.heading = "worst call", .keep_whole = true},
                           {.heading = "thread", .keep_whole = true},
@@ -115,7 +117,8 @@ std::vector<std::string> notes_on(const Observation& seen, const std::vector<Pla
       break;
     }
   }
-  say("The measuring thread waited for a lock {}, with no timed call to explain it.", how_often(seen, Wait::lock, true));
+  say("The measuring thread waited for a lock {}, with no timed call to explain it.",
+      how_often(seen, Wait::lock, true));
   say("The measuring thread waited for a CPU {}. No call is blamed for that.", how_often(seen, Wait::cpu, true));
   say("The process was stopped or the machine paused {}.", how_often(seen, Wait::unknown, true));
 
@@ -143,17 +146,21 @@ std::vector<std::string> notes_on(const Observation& seen, const std::vector<Pla
 Figure timeline_of(const Observation& seen) {
   nlohmann::json marks = nlohmann::json::array();
   const auto mark = [&](const char* kind, nanoseconds start, nanoseconds length, const Call* call) {
-    const std::string what = call != nullptr ? harmless(call_text(*call)) + " in " + place_text(*call, page_width) : kind;
-    marks.push_back({{"kind", kind}, {"x", start.count()}, {"y", length.count()}, {"tip", time_text(length) + ": " + what}});
+    const std::string what =
+        call != nullptr ? harmless(call_text(*call)) + " in " + place_text(*call, page_width) : kind;
+    marks.push_back(
+        {{"kind", kind}, {"x", start.count()}, {"y", length.count()}, {"tip", time_text(length) + ": " + what}});
   };
   for (const Stall& stall : seen.stalls) {
     const char* const noise = stall.waited_for == Wait::cpu ? "wait for a CPU" : "process stopped or machine paused";
     const char* const kind = stall.cause ? "stall caused by a call" : "stall that no call explains";
-    mark(stall.waited_for == Wait::lock ? kind : noise, stall.start, stall.length, stall.cause ? &*stall.cause : nullptr);
+    mark(stall.waited_for == Wait::lock ? kind : noise, stall.start, stall.length,
+         stall.cause ? &*stall.cause : nullptr);
   }
   for (const Call& call : seen.calls) {
     if (!call.stall) {
-      mark(is_slow_itself(call, seen.above) ? "slow call" : "call that was kept waiting", call.start, call.duration, &call);
+      mark(is_slow_itself(call, seen.above) ? "slow call" : "call that was kept waiting", call.start, call.duration,
+           &call);
     }
   }
   return {"stalls", "Timeline",
@@ -205,16 +212,19 @@ Document page_of(Observation seen, const std::string& file_name) {
   }
 
   Finding finding = finding_of(seen);
-  finding.topic = "Stalls of " + (seen.command.empty() ? file_name : fmt::format("{} ({})", seen.command[0], file_name));
+  finding.topic =
+      "Stalls of " + (seen.command.empty() ? file_name : fmt::format("{} ({})", seen.command[0], file_name));
   if (!seen.stalls.empty() || !seen.calls.empty()) {
     finding.figures = {timeline_of(seen)};
   }
   Document page{std::move(finding)};
-  for (const Place& place : slow_places(seen)) {
-    const Call& call = *place.front();
-    page.emplace_back(Details{fmt::format("The stack of the {} that took {} on thread '{}', innermost first",
-                                          call_text(call), time_text(call.duration), call.thread),
-                              call.stack});
+  std::set<std::tuple<std::string, std::string, std::vector<std::string>>> shown;
+  for (const Call& call : seen.calls) {
+    if (shown.emplace(call.name, call.thread, call.stack).second) {
+      page.emplace_back(Details{fmt::format("The stack of the {} that took {} on thread '{}', innermost first",
+                                            call_text(call), time_text(call.duration), call.thread),
+                                call.stack});
+    }
   }
   return page;
 }

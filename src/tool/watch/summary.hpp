@@ -11,8 +11,8 @@ namespace vmcost::watch {
 /// It fits one screen.
 Finding finding_of(const Observation& seen);
 
-/// The finding with its timeline, and then the stacks. A page is passed on, so it gets no argument of the command and
-/// no folder.
+/// The finding with its timeline, and then each stack once. A page is passed on, so it gets no argument of the command
+/// and no folder.
 Document page_of(Observation seen, const std::string& file_name);
 
 }  // namespace vmcost::watch

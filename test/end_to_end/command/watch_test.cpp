@@ -185,7 +185,8 @@ TEST_F(WatchUnderAllocator, LeavesADeferredReleaseToTheReleasesThread) {
       return total;
     };
     // The caller either frees 65,536 pages or frees none.
-    EXPECT_LT(cpu_time_of_free(allocator + ":release=deferred"), cpu_time_of_free(allocator) / 2) << allocator << trial.second;
+    EXPECT_LT(cpu_time_of_free(allocator + ":release=deferred"), cpu_time_of_free(allocator) / 2)
+        << allocator << trial.second;
   }
 }
 
@@ -245,7 +246,8 @@ TEST_F(Watch, ReportsAfterACrashOrSigkillAndEndsTheSameWay) {
 
 TEST_F(Watch, SaysThatAServerWhichWasAskedToStopNeedsAScriptForTheTest) {
   watch({"sh", "-c",
-         support::shell_line(planted("free")) + "; trap 'exit 0' TERM; kill $(cut -d' ' -f5 /proc/$$/stat); while :; do sleep 0.1; done"});
+         support::shell_line(planted("free")) +
+             "; trap 'exit 0' TERM; kill $(cut -d' ' -f5 /proc/$$/stat); while :; do sleep 0.1; done"});
   EXPECT_THAT(result, exits_with(0, "--load"));
   EXPECT_EQ(seen["ending"], "exited with code 0 when asked to stop");
 }
@@ -352,11 +354,11 @@ TEST_F(Watch, RefusesBadInputBeforeTheCommandRuns) {
 
 TEST(WatchLibrary, ExportsOnlyWhatItInterposesAndNeedsOnlyTheCLibrary) {
   const std::string library = VMCOST_BUILD_DIR "/lib/vmcost-watch.so";
-  EXPECT_EQ(run({.argv = {"sh", "-c", "nm -Dj --defined-only \"$0\" | xargs", library},
-                 .environment = {{"LC_ALL", "C"}}})
-                .out,
-            "capset fork free madvise malloc_trim mlock mlock2 mlockall mmap mmap64 mprotect mremap munlock munlockall "
- "munmap prctl pthread_create realloc setns syscall thrd_create unshare\n");
+  EXPECT_EQ(
+      run({.argv = {"sh", "-c", "nm -Dj --defined-only \"$0\" | xargs", library}, .environment = {{"LC_ALL", "C"}}})
+          .out,
+      "capset fork free madvise malloc_trim mlock mlock2 mlockall mmap mmap64 mprotect mremap munlock munlockall "
+      "munmap prctl pthread_create realloc setns syscall thrd_create unshare\n");
   EXPECT_THAT(run({.argv = {"readelf", "-d", library}}).out,
               AllOf(HasSubstr("libc.so"), Not(ContainsRegex("libstdc|libgcc"))));
 }
