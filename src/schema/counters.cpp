@@ -52,6 +52,8 @@ constexpr auto table = std::to_array<Counter>({
     {"user_ns", ns, lower, key, "CPU time in the command's own code, its children included", one_tick},
     {"system_ns", ns, lower, key, "CPU time in the kernel, the command's children included", one_tick},
     {"peak_rss_bytes", bytes, lower, key, "the most resident memory that one of the command's processes had", some_pages},
+    {"mean_rss_bytes", bytes, lower, key, "the resident memory of the command's processes, averaged over time", some_pages},
+    {"end_rss_bytes", bytes, lower, key, "the resident memory of the server's processes after its load", some_pages},
     {"faults", count, lower, key, "page faults of the timed step", some_events},
     {"kept_bytes", bytes, lower, key, "resident memory gained, with no block live; lazily freed pages aside", some_pages},
     {"idle_held_bytes", bytes, lower, key, "resident memory that is still held after idling", some_pages},

@@ -295,10 +295,11 @@ void Process::stop() noexcept {
 }
 
 ProcessResult Process::wait(std::chrono::nanoseconds timeout) {
-  const bool has_ended = ends_within(timeout - (Clock::now() - started_));
+  const bool has_ended = ends_within(timeout - age());
   stop();
   if (!has_ended) {
     read_report();
+    has_ended_ = true;
   }
   while (read_output()) {
   }

@@ -72,6 +72,7 @@ class Process {
   ~Process();
 
   pid_t pid() const { return report_.command; }
+  std::chrono::nanoseconds age() const { return std::chrono::steady_clock::now() - started_; }
   /// The program and all that it has started, as far as they still exist.
   std::vector<pid_t> descendants() const;
 
@@ -80,7 +81,7 @@ class Process {
   bool ends_within(std::chrono::nanoseconds limit, Process* beside = nullptr);
 
   /// Waits until the program ends, `timeout` has passed since its start, or `interrupted()`. Then it kills what is left
-  /// and hands the result over, so call it once.
+  /// and hands over the result, with the output so far.
   ProcessResult wait(std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max());
 
   /// Sends SIGTERM to each process of a server.

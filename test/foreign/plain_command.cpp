@@ -1,4 +1,5 @@
 // A command that knows nothing of vmcost or of Google Benchmark. It does what each of its arguments says, in turn.
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -52,6 +53,14 @@ int main(int argc, char** argv) {
       compute(number);
     } else if (is("daemon")) {
       leave_daemon(argv[i + 1]);
+    } else if (is("forks")) {
+      for (long child = 0; child < number; ++child) {
+        if (fork() == 0) {
+          pause();
+        }
+      }
+    } else if (is("create")) {
+      close(creat(argv[i + 1], 0600));
     } else if (is("sleep")) {
       usleep(static_cast<useconds_t>(number) * 1000);
     }

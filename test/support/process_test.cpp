@@ -1,6 +1,6 @@
 #include "support/process.hpp"
 
-#include <sys/syscall.h>
+#include <fcntl.h>
 #include <sys/wait.h>
 
 #include <csignal>
@@ -102,9 +102,27 @@ TEST(Process, WorksUnderAParentWithClosedInputAndIgnoredSignals) {
   });
 }
 
-TEST(Process, WorksOnAKernelWithoutPidfdOrCloseRange) {
-  test::with_refusals({{SYS_pidfd_open, ENOSYS}, {SYS_close_range, ENOSYS}},
-                      [] { EXPECT_EQ(shell("echo done").out, "done\n"); });
+TEST(Process, EndsADaemonThatLeftItsGroup) {
+  const ProcessResult result = shell("setsid sh -c 'sleep 600 & echo $!' & wait");
+  ASSERT_TRUE(result.succeeded());
+  EXPECT_FALSE(is_running(std::stoi(result.out)));
+}
+
+TEST(Process, ListsItsDescendants) {
+  const test::ScratchDir folder;
+  const Process process(family_in(folder));
+  const pid_t grandchild = grandchild_in(folder);
+  EXPECT_THAT(process.descendants(), testing::IsSupersetOf({process.pid(), grandchild}));
+}
+
+TEST(Process, AProgramThatWaitsForTheTerminalIsEndedAndToldSo) {
+  test::in_child([] {
+    const detail::File master(posix_openpt(O_RDWR));
+    ASSERT_TRUE(master && unlockpt(master.descriptor()) == 0 && setsid() > 0);
+    std::signal(SIGHUP, SIG_IGN);
+    const detail::File terminal(open(ptsname(master.descriptor()), O_RDWR));
+    EXPECT_THAT(shell("cat /dev/tty; true").ending(), HasSubstr("waited for the terminal"));
+  });
 }
 
 TEST(DeferredInterruptDeathTest, EndsTheWaitAndOnlyThenTheProgram) {

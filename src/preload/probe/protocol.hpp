@@ -2,44 +2,66 @@
 #pragma once
 
 #include <cstddef>
+#include <iomanip>
 #include <optional>
 #include <sstream>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "preload/release/control.hpp"
+#include "vmcost/memory/allocator.hpp"
 
 namespace vmcost::probe {
 
-/// Names the existing file that the probe appends its records to.
+/// Names the memory file that the probe appends its records to, as `/proc/PID/fd/N`. The program inherits it as N.
 inline constexpr const char* report_variable = "VMCOST_PROBE_REPORT";
 
-/// A record is the event, the allocator's name, version and path, the program's name and the release's status, each
-/// ended by a zero byte.
-inline constexpr std::size_t record_fields = 6;
+/// What the probe found as one process started.
+struct Sighting {
+  /// The last part of its first argument, and the file that it runs.
+  std::string name;
+  std::string file;
+  AllocatorInfo allocator;
+  /// Nothing without libvmcost-preload.so.
+  std::optional<preload::Status> release;
+};
 
-/// Empty without libvmcost-preload.so.
-inline std::string status_field(const std::optional<preload::Status>& status) {
-  return !status
-             ? ""
-             : std::string(name_of(status->settings.strategy)) + ' ' + std::to_string(status->settings.above_bytes) +
-                   ' ' + std::to_string(status->settings.limit_bytes) + (status->handles_heap ? " 1" : " 0");
+inline std::string record_of(const Sighting& seen) {
+  const preload::Status status = seen.release.value_or(preload::Status());
+  std::ostringstream text;
+  for (const std::string& word : {seen.name, seen.file, seen.allocator.name, seen.allocator.version, seen.allocator.path,
+                                  std::string(seen.release ? name_of(status.settings.strategy) : "")}) {
+    text << std::quoted(word);
+  }
+  text << status.settings.above_bytes << ' ' << status.settings.limit_bytes << ' ' << status.handles_heap << ' '
+       << seen.allocator.options.size();
+  for (const auto& [option, value] : seen.allocator.options) {
+    text << std::quoted(option) << std::quoted(value);
+  }
+  return text.str() + '\n';
 }
 
-inline std::optional<preload::Status> status_in(const std::string& field) {
-  preload::Status status;
-  std::string strategy;
-  std::istringstream words(field);
-  words >> strategy >> status.settings.above_bytes >> status.settings.limit_bytes >> status.handles_heap;
-  status.settings.strategy = from_name<Strategy>(strategy).value_or(Strategy::direct);
-  return words ? std::optional(status) : std::nullopt;
+inline std::vector<Sighting> sightings_in(const std::string& records) {
+  std::vector<Sighting> all;
+  std::istringstream text(records);
+  for (Sighting seen; text >> std::quoted(seen.name); seen = {}) {
+    std::string strategy;
+    for (std::string* word : {&seen.file, &seen.allocator.name, &seen.allocator.version, &seen.allocator.path, &strategy}) {
+      text >> std::quoted(*word);
+    }
+    preload::Status status;
+    std::size_t options = 0;
+    text >> status.settings.above_bytes >> status.settings.limit_bytes >> status.handles_heap >> options;
+    for (std::string option; options-- > 0 && text >> std::quoted(option);) {
+      text >> std::quoted(seen.allocator.options[option]);
+    }
+    if (const auto known = from_name<Strategy>(strategy)) {
+      status.settings.strategy = *known;
+      seen.release = status;
+    }
+    all.push_back(seen);
+  }
+  return all;
 }
-
-/// A process was started without a benchmark's arguments.
-inline constexpr std::string_view passed = "passed";
-/// A process was started with the benchmark's arguments.
-inline constexpr std::string_view started = "started";
-/// Such a process ended, having left no work to a child: it was the benchmark itself, not a wrapper.
-inline constexpr std::string_view worked_alone = "worked_alone";
 
 }  // namespace vmcost::probe

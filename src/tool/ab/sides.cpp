@@ -8,7 +8,6 @@
 #include "support/allocator_setup.hpp"
 #include "support/exit_code.hpp"
 #include "support/output_file.hpp"
-#include "tool/subjects/any_command.hpp"
 #include "tool/subjects/benchmark_program.hpp"
 #include "tool/subjects/suite.hpp"
 
@@ -20,7 +19,6 @@ using support::InputError;
 
 struct Binary {
   std::string label;
-  /// Empty where the workload is a command.
   fs::path path;
 };
 
@@ -40,10 +38,7 @@ Binary find_binary(const std::string& text) {
   return binary;
 }
 
-std::unique_ptr<Subject> make_subject(const fs::path& path, Workload workload, const std::string& allocator) {
-  if (path.empty()) {
-    return std::make_unique<AnyCommand>(workload, allocator);
-  }
+std::unique_ptr<Subject> make_benchmark(const fs::path& path, Workload workload, const std::string& allocator) {
   // Noise lies mostly between processes, and drift between seconds, so many short processes beat a few long ones.
   const auto is_min_time = [](const std::string& word) { return word.starts_with("--benchmark_min_time"); };
   if (!workload.min_time && std::ranges::none_of(workload.arguments, is_min_time)) {
@@ -56,36 +51,67 @@ std::unique_ptr<Subject> make_subject(const fs::path& path, Workload workload, c
   if (fs::is_directory(path)) {
     return std::make_unique<Suite>(suite_programs(path), workload, allocator);
   }
+  require_benchmark(path, workload);
   if (is_vmcost_program(path)) {
     return std::make_unique<Suite>(std::vector{path}, workload, allocator);
   }
   return std::make_unique<BenchmarkProgram>(path, workload, allocator);
 }
 
+void check_choice(const SideChoice& choice, const Workload& workload) {
+  const auto refuse_if = [](bool is_wrong, const char* message) {
+    if (is_wrong) {
+      throw InputError(message);
+    }
+  };
+  const std::size_t programs = choice.binaries.size() + choice.commands.size();
+  refuse_if(!choice.commands.empty() && !(choice.binaries.empty() && workload.arguments.empty()),
+            "--command gives a whole side, and so goes with neither --binary nor words after --");
+  refuse_if(programs < 2 && choice.allocators.size() < 2,
+            "two sides are needed: give --allocator A,B, a --sweep of two values, or --command or --binary twice");
+  refuse_if(programs > 1 && choice.allocators.size() > 1,
+            "with several programs and several allocators, a difference could come from either; vary only one");
+  refuse_if(!choice.names.empty() && choice.names.size() != choice.commands.size(),
+            "give one --name for each --command, in the same order");
+  refuse_if(!choice.job->ready.empty() && choice.job->load.empty(), "--ready is for a server, which needs a --load");
+  refuse_if(choice.command(workload).empty() && !(choice.job->figures.empty() && choice.job->load.empty()),
+            "--figure and --load need a command, after -- or with --command; --metric names a benchmark's counters");
+}
+
 }  // namespace
 
-std::vector<Side> make_sides(const std::vector<std::string>& binaries, const std::vector<std::string>& allocators,
-                             const Workload& workload) {
-  if (binaries.size() < 2 && allocators.size() < 2) {
-    throw InputError(
-        "two sides are needed: give --allocator A,B, a --sweep of two values, or --binary OLD --binary NEW");
+Words SideChoice::command(const Workload& workload) const {
+  if (!commands.empty()) {
+    return in_shell(commands.front());
   }
-  if (binaries.size() > 1 && allocators.size() > 1) {
-    throw InputError(
-        "with several binaries and several allocators, a difference could come from either; vary only one");
-  }
-  const Binary unnamed{"", workload.arguments.empty() ? support::program_folder() : ""};
+  return binaries.empty() ? workload.arguments : Words();
+}
+
+std::vector<Side> make_sides(const SideChoice& choice, const Workload& workload) {
+  check_choice(choice, workload);
+  const auto& [allocators, binaries, commands, names, job] = choice;
+  job->name = commands.empty() ? support::shell_line(workload.arguments) : "command";
   std::vector<Side> sides;
   std::set<std::string> labels;
-  for (std::size_t i = 0; i < std::max(binaries.size(), allocators.size()); ++i) {
-    const Binary binary = binaries.empty() ? unnamed : find_binary(binaries[i % binaries.size()]);
-    const std::string allocator = allocators.empty() ? "" : allocators[i % allocators.size()];
-    const std::string name = allocators.size() > 1 ? support::parse_allocator_spec(allocator).label : binary.label;
+  for (std::size_t i = 0; i < std::max({allocators.size(), binaries.size(), commands.size()}); ++i) {
+    const auto own = [i](const Words& all) { return all.empty() ? "" : all[i % all.size()]; };
+    std::string name = own(names.empty() ? commands : names);
+    std::unique_ptr<Subject> subject;
+    if (choice.command(workload).empty()) {
+      const Binary binary = binaries.empty() ? Binary{"", support::program_folder()} : find_binary(own(binaries));
+      name = binary.label;
+      subject = make_benchmark(binary.path, workload, own(allocators));
+    } else {
+      Workload work = workload;
+      work.arguments = commands.empty() ? workload.arguments : in_shell(own(commands));
+      subject = std::make_unique<AnyCommand>(work, own(allocators), job);
+    }
+    name = allocators.size() > 1 ? support::parse_allocator_spec(own(allocators)).label : name;
     std::string label = name;
     for (int copy = 2; !labels.insert(label).second; ++copy) {
       label = fmt::format("{} ({})", name, copy);
     }
-    sides.push_back({label, allocator, make_subject(binary.path, workload, allocator)});
+    sides.push_back({label, own(allocators), std::move(subject)});
   }
   return sides;
 }

@@ -14,6 +14,7 @@
 #include "tool/ab/sides.hpp"
 #include "tool/ab/tournament.hpp"
 #include "tool/commands/command.hpp"
+#include "tool/commands/command_options.hpp"
 #include "tool/commands/selection_options.hpp"
 #include "tool/commands/verdict_options.hpp"
 #include "tool/subjects/preloading.hpp"
@@ -76,35 +77,41 @@ class AbCommand : public Command {
   Help help() const override {
     return {
         .name = "ab",
-        .summary = "Compare allocators or builds, on the suite or on your own program",
+        .summary = "Compare allocators, builds or flags, on the suite or on your own program",
         .details = fmt::format(
-            "A side is one allocator or one build, and the first side is the baseline. Each round runs every side in "
+            "A side is one allocator, one build or one command, and the first side is the baseline. Each round runs every side in "
             "a fresh process, in a balanced random order, so that drift falls on all alike. A case stops once its "
             "verdicts are settled, and the rest of the budget goes to the others.\n\n"
-            "The sides run the command after --, which may be any program that ends by itself. Its metrics are {}; "
-            "the last is measured only if --metric names it. They include the command's children.\n\n"
+            "The sides run the command after --, or each --command. It must end by itself, unless --load makes it a "
+            "server. Its metrics are any --figure, {}; the last is measured only if --metric names it. They include "
+            "the command's children.\n\n"
             "Without a command, the sides run benchmarks. vmcost's own run their headline cases unless you give "
             "--filter or --profile, and each process samples for 10ms unless you give --min-time.\n\n{}",
             listed({schema::command::metrics.begin(), schema::command::metrics.end()}), verdict_help()),
         .examples = {{"vmcost ab --allocator glibc,jemalloc", "Two allocators on the headline cases"},
                      {"vmcost ab --allocator glibc,jemalloc -- python3 job.py", "Two allocators on your own program"},
                      {"vmcost ab --sweep jemalloc:dirty_decay_ms=0,1000,-1 -- ./job", "Rank three settings"},
+                     {R"(vmcost ab --command ./old --command ./new --figure 'rate:higher=^rate: (\S+)')",
+                      "Two commands, by a figure that they print"},
+                     {"vmcost ab --allocator glibc,mimalloc --ready ./ping --load ./client -- ./server",
+                      "A server under load"},
                      {"vmcost ab --allocator glibc,mimalloc --binary ./my_bench", "Any Google Benchmark program"},
                      {"vmcost ab --binary old/bench --binary new/bench --fail-on-regression", "Gate a pull request"}}};
   }
 
   std::vector<Option> options() override {
     std::vector<Option> all{
-        allocator_option(allocators_, "The allocators to compare, or the one to run several binaries under."),
+        allocator_option(choice_.allocators, "The allocators to compare, or the one to run several programs under."),
         sweep_option(sweeps_),
         {.name = "--binary",
          .value = "[LABEL=]PATH",
          .help = "A Google Benchmark program, or a folder with vmcost's programs. Repeat it to compare builds. "
                  "Default: the suite.",
-         .take = append(binaries_),
+         .take = append(choice_.binaries),
          .repeatable = true},
         {"--budget", "TIME", "The most to spend in all. Default: 60s, or up to 10min if the selection needs more.",
          [this](const std::string& text) { budget_ = support::parse_duration(text); }}};
+    std::ranges::move(command_options(choice_), std::back_inserter(all));
     std::ranges::move(selection_options(workload_), std::back_inserter(all));
     all.push_back(timeout_option(workload_.timeout));
     std::ranges::move(verdicts_.options(), std::back_inserter(all));
@@ -116,27 +123,28 @@ class AbCommand : public Command {
   ExitCode run() override {
     const auto start = Clock::now();
     support::protect_arguments(workload_.arguments);
-    verdicts_.check_output({binaries_.begin(), binaries_.end()});
-    std::ranges::move(swept_allocators(sweeps_), std::back_inserter(allocators_));
-    const Words command = binaries_.empty() ? workload_.arguments : Words();
-    if (const MetricChoice& metrics = verdicts_.criteria().metrics; !command.empty()) {
-      metrics.require_present({schema::command::metrics.begin(), schema::command::metrics.end()});
-      workload_.with_stall = metrics.was_named(schema::command::stall);
+    verdicts_.check_output({choice_.binaries.begin(), choice_.binaries.end()});
+    std::ranges::move(swept_allocators(sweeps_), std::back_inserter(choice_.allocators));
+    const Words command = choice_.command(workload_);
+    Criteria criteria = verdicts_.criteria();
+    if (!command.empty()) {
+      settle_metrics(criteria.metrics, *choice_.job);
     }
+    workload_.start_timeout = workload_.timeout;
     if (budget_ && !workload_.timeout) {
       // A process that outlasts the whole budget has hung, or could never be compared within it.
       workload_.timeout = std::max<std::chrono::nanoseconds>(*budget_, 30s);
     }
-    std::vector<Side> sides = make_sides(binaries_, allocators_, workload_);
+    std::vector<Side> sides = make_sides(choice_, workload_);
     // Only now are all the programs and libraries known, which the output must not replace.
     verdicts_.check_output({});
     std::cerr << unused_settings_text(workload_, sides.back().catalog());
     const CaseChoice choice = choose_cases(sides, workload_);
     const Design design{.cases = choice.names,
-                        .criteria = verdicts_.criteria(),
+                        .criteria = criteria,
                         .budget = budget_,
                         .seed = std::random_device()(),
-                        .is_ranked = allocators_.size() > 1,
+                        .is_ranked = choice_.commands.size() > 1 || choice_.allocators.size() > 1,
                         .command = command,
                         .elapsed = [start] { return Clock::now() - start; },
                         .retrial = retrial_};
@@ -148,7 +156,8 @@ class AbCommand : public Command {
 
     const support::DeferredInterrupt deferred;
     try {
-      const ComparisonSet set = measure(design, sides);
+      ComparisonSet set = measure(design, sides);
+      describe_commands(set, choice_);
       const ExitCode code = verdicts_.deliver(set);
       const auto failure = failure_of(set.comparisons);
       return failure ? fail(*failure) : code;
@@ -173,9 +182,8 @@ class AbCommand : public Command {
     return set;
   }
 
-  std::vector<std::string> allocators_;
+  SideChoice choice_;
   std::vector<std::string> sweeps_;
-  std::vector<std::string> binaries_;
   std::optional<std::chrono::nanoseconds> budget_;
   Workload workload_;
   Words retrial_;

@@ -12,6 +12,16 @@ std::optional<double> Comparison::detectable() const {
   return std::sqrt(interval->high / interval->low) - 1;
 }
 
+void ComparisonSet::set_units(const std::map<std::string, schema::Unit>& units) {
+  const auto set = [&](auto& entry) {
+    if (const auto unit = units.find(entry.metric); unit != units.end()) {
+      entry.unit = unit->second;
+    }
+  };
+  std::ranges::for_each(comparisons, set);
+  std::ranges::for_each(rankings, set);
+}
+
 Interval indifference(double threshold) { return {1 / (1 + threshold), 1 + threshold}; }
 
 double log_ratio(double before, double after, double floor) {

@@ -65,8 +65,14 @@ struct Comparison {
   std::optional<double> bound;
   /// It looks worse, and that cannot be told from noise or drift. No gate passes it.
   bool in_doubt = false;
+  /// Of a figure that a command printed with a unit, which its name need not tell.
+  std::optional<schema::Unit> unit;
 
-  schema::Counter meaning() const { return schema::meaning_of(metric, origin); }
+  schema::Counter meaning() const {
+    schema::Counter counter = schema::meaning_of(metric, origin);
+    counter.unit = unit.value_or(counter.unit);
+    return counter;
+  }
   void add_note(std::string_view clause) { note.append(note.empty() ? "" : "; ").append(clause); }
   bool has_moved() const {
     return verdict == Verdict::worse || verdict == Verdict::better || verdict == Verdict::changed;
@@ -90,6 +96,9 @@ struct ComparisonSet {
   std::vector<Ranking> rankings;
   /// For each candidate's label, the arguments with which `ab` would measure it against its baseline, but for a filter.
   std::map<std::string, std::vector<std::string>> retrials;
+
+  /// Gives each metric's unit to its rows and its rankings.
+  void set_units(const std::map<std::string, schema::Unit>& units);
 };
 
 /// The ratios that count as no change: from 1 / (1 + threshold) to 1 + threshold, so that the sides can be swapped.

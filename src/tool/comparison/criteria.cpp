@@ -16,6 +16,13 @@ namespace vmcost::tool {
 using schema::Direction;
 using support::InputError;
 
+void MetricChoice::add_figure(const std::string& name, Direction better) {
+  directions_.emplace(name, better);
+  if (text_.empty()) {
+    named_.push_back(name);
+  }
+}
+
 void MetricChoice::add(std::string_view list) {
   constexpr auto suffixes = std::to_array<std::pair<std::string_view, Direction>>(
       {{":lower", Direction::lower}, {":higher", Direction::higher}});

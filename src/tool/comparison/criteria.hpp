@@ -23,6 +23,9 @@ class MetricChoice {
   /// `NAME[:lower|:higher]` or `all`, separated by commas. Throws InputError.
   void add(std::string_view list);
 
+  /// A number that the measured program prints. Unless metrics were named before, the figures are what is chosen.
+  void add_figure(const std::string& name, schema::Direction better);
+
   /// Those of the chosen metrics that any of the measurements of one case has, `real_time` first.
   std::vector<std::string> among(const std::vector<const CaseResult*>& measurements) const;
 

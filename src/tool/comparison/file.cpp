@@ -117,10 +117,17 @@ ComparisonSet set_from(const json& document) {
     throw InputError("a ranking has no sides");
   }
   const bool is_ours = set.context.values.empty() || set.context.find("vmcost_format");
+  std::map<std::string, schema::Unit> units;
   for (const json& entry : document.at("comparisons")) {
     set.comparisons.push_back(
         comparison_from(entry, is_ours ? schema::Origin::vmcost : schema::Origin::other, set.comparisons.size()));
+    for (const schema::Unit unit : {schema::Unit::nanoseconds, schema::Unit::bytes}) {
+      if (entry.value("unit", "") == unit_name(unit)) {
+        units[set.comparisons.back().metric] = unit;
+      }
+    }
   }
+  set.set_units(units);
   return set;
 }
 

@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "schema/counters.hpp"
+
 namespace vmcost::tool {
 
 class MetricChoice;
@@ -35,7 +37,10 @@ struct Ranking {
   std::vector<Standing> standings;
   /// The shell line that runs the command under the winner. Empty for a tie, which recommends nothing.
   std::string exec;
+  /// As in a Comparison.
+  std::optional<schema::Unit> unit;
 
+  schema::Unit figure_unit() const { return unit.value_or(schema::meaning_of(metric).unit); }
   bool is_tie() const { return standings.size() > 1 && standings[0].place == standings[1].place; }
 };
 

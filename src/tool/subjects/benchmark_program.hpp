@@ -8,6 +8,9 @@
 
 namespace vmcost::tool {
 
+/// Throws InputError, and soon, unless `program` is a Google Benchmark program or a wrapper of one.
+void require_benchmark(const std::filesystem::path& program, const Workload& workload);
+
 class BenchmarkProgram : public Subject {
  public:
   /// Of the workload it takes the filter, the times and the arguments.

@@ -71,10 +71,10 @@ struct Workload {
   std::optional<std::chrono::nanoseconds> min_time;
   /// By default far beyond what a case should take, so that only a hang reaches it.
   std::optional<std::chrono::nanoseconds> timeout;
+  /// The same for a server to get ready, and for a wrapper to list its cases. By default that is a matter of seconds.
+  std::optional<std::chrono::nanoseconds> start_timeout;
   /// The words after `--`: a benchmark program's own arguments, or else a whole command.
   std::vector<std::string> arguments;
-  /// Whether a command gets a bystander, which measures its stall.
-  bool with_stall = false;
 };
 
 }  // namespace vmcost::tool

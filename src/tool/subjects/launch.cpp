@@ -1,9 +1,12 @@
 #include "tool/subjects/launch.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 
 #include <fmt/format.h>
 
+#include "os/check.hpp"
 #include "support/interrupt.hpp"
 #include "support/text.hpp"
 #include "tool/results/read.hpp"
@@ -12,6 +15,14 @@ namespace vmcost::tool {
 
 using namespace std::chrono_literals;
 using support::ProcessResult;
+
+MemoryFile::MemoryFile() : file_(memfd_create("vmcost", 0)) {
+  if (!file_) {
+    detail::throw_errno("memfd_create");
+  }
+}
+
+std::string MemoryFile::path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.descriptor()); }
 
 std::chrono::nanoseconds timeout_of(const CaseInfo& info, const Workload& workload, Seconds slack) {
   const Seconds expected = std::max<Seconds>(info.estimate, workload.min_time.value_or(0s));

@@ -10,6 +10,21 @@
 
 namespace vmcost::tool {
 
+/// A file for a child process to write to, which has no name that could be left behind.
+class MemoryFile {
+ public:
+  MemoryFile();
+
+  /// Named through this process, so that a wrapper that closes its descriptors does not cut it off.
+  std::string path() const;
+  /// For a child that may not look into this process, as under another user.
+  std::string inherited_path() const { return "/proc/self/fd/" + std::to_string(file_.descriptor()); }
+  std::string read() const { return file_.contents().value_or(""); }
+
+ private:
+  detail::File file_;
+};
+
 /// For a process that only has to answer a question.
 inline constexpr std::chrono::seconds answer_timeout(60);
 

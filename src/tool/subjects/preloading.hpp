@@ -3,13 +3,12 @@
 
 #include <filesystem>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
 #include "support/allocator_setup.hpp"
 #include "tool/results/context.hpp"
-#include "tool/subjects/memory_file.hpp"
+#include "tool/subjects/launch.hpp"
 
 namespace vmcost::tool {
 
@@ -27,15 +26,11 @@ class Preloading {
   /// The environment, with the probe preloaded after all else and writing to `report`.
   support::EnvironmentChanges with_probe(const MemoryFile& report) const;
 
-  /// Checks that the process which ran the benchmark had the allocator, and records that in `context`.
-  void verify_benchmark(const MemoryFile& report, Context& context) const;
-  /// The same for every process of a command. The context also names their programs.
-  void verify_command(const MemoryFile& report, Context& context) const;
+  /// Checks that every process which reported had the allocator and its options, and that `main_program`, if it is
+  /// known, was among them. Records all that in `context`.
+  void verify(const MemoryFile& report, const std::filesystem::path& main_program, Context& context) const;
 
  private:
-  /// Checks the records of that event, or all for an empty one, and returns the names of their programs.
-  std::set<std::string> verify(const MemoryFile& report, std::string_view event, Context& context) const;
-
   std::filesystem::path program_;
   std::optional<support::AllocatorSpec> spec_;
   support::AllocatorSetup setup_;

@@ -165,7 +165,9 @@ Table places_table(std::span<const Ranking> rankings) {
         table.rows.emplace_back(std::vector{fmt::format("{}{}", side.place, is_tied ? " (tie)" : ""), side.label});
     for (const std::string& metric : metrics) {
       const auto figure = side.figures.find(metric);
-      cells.push_back(figure == side.figures.end() ? "-" : readable(schema::meaning_of(metric).unit, figure->second));
+      const auto ranked = std::ranges::find(rankings, metric, &Ranking::metric);
+      const schema::Unit unit = ranked != rankings.end() ? ranked->figure_unit() : schema::meaning_of(metric).unit;
+      cells.push_back(figure == side.figures.end() ? "-" : readable(unit, figure->second));
     }
   }
   return table;
