@@ -164,8 +164,9 @@ std::string cause_of(rapidjson::ParseErrorCode code, const std::string& line, bo
         "as the global locale before its results are written",
         line);
   }
-  return fmt::format("invalid JSON in '{}': {} Results are what --benchmark_out=FILE --benchmark_out_format=json writes",
-                     line, rapidjson::GetParseError_En(code));
+  return fmt::format(
+      "invalid JSON in '{}': {} Results are what --benchmark_out=FILE --benchmark_out_format=json writes", line,
+      rapidjson::GetParseError_En(code));
 }
 
 }  // namespace

@@ -59,15 +59,9 @@ Aggregates aggregates_of(const Samples& samples) {
 
 /// The keys that all rows of a case share.
 Json row_for(const CaseResult& entry, std::size_t family, std::size_t instance) {
-  Json row{{"name", entry.name},
-           {"family_index", family},
-           {"per_family_instance_index", instance},
-           {"run_name", entry.name},
-           {"run_type", "iteration"},
-           {"repetitions", entry.rounds()},
-           {"threads", 1},
-           {"iterations", 1},
-           {"time_unit", "ns"}};
+  Json row{{"name", entry.name},     {"family_index", family},  {"per_family_instance_index", instance},
+           {"run_name", entry.name}, {"run_type", "iteration"}, {"repetitions", entry.rounds()},
+           {"threads", 1},           {"iterations", 1},         {"time_unit", "ns"}};
   if (!entry.label.empty()) {
     row["label"] = entry.label;
   }

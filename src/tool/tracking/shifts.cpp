@@ -17,8 +17,8 @@ constexpr std::size_t patience = 10;
 
 double middle(Values values) { return median(std::vector(values.begin(), values.end())); }
 
-/// Whether three in four pairs of the values are in that order. Among many cuts one has unusually steady runs before it,
-/// so the runs that lead up to a creep must bear it out.
+/// Whether three in four pairs of the values are in that order. Among many cuts one has unusually steady runs before
+/// it, so the runs that lead up to a creep must bear it out.
 bool keeps_moving(Values values, double direction) {
   constexpr std::size_t fewest = 8;
   constexpr std::size_t most = 64;
@@ -88,7 +88,9 @@ class Follower {
     return row;
   }
 
-  Values usual_before(std::size_t cut) const { return Values(levelled_).first(cut).last(std::min(cut, remembered_runs)); }
+  Values usual_before(std::size_t cut) const {
+    return Values(levelled_).first(cut).last(std::min(cut, remembered_runs));
+  }
   double level_at(std::size_t at) const { return middle(values_.subspan(at, lasting_runs)); }
   double distance(double from, double to) const { return log_ratio(from, to, meaning_.floor); }
 
@@ -136,11 +138,13 @@ class Follower {
     const bool rose = shift.after > shift.before;
     const auto undone = std::ranges::find_if(departures_, [&](const Departure& departure) {
       const Shift& left = shifts_[departure.shift];
-      const bool goes_further = (shift.after > left.before) == rose && judge(departure.usual, Values(&shift.after, 1)).has_moved();
+      const bool goes_further =
+          (shift.after > left.before) == rose && judge(departure.usual, Values(&shift.after, 1)).has_moved();
       return (left.after > left.before) != rose && shift.index < left.shown_at + remembered_runs && !goes_further;
     });
     shift.is_return = undone != departures_.end();
-    std::for_each(undone, departures_.end(), [&](const Departure& departure) { shifts_[departure.shift].lasts = false; });
+    std::for_each(undone, departures_.end(),
+                  [&](const Departure& departure) { shifts_[departure.shift].lasts = false; });
     departures_.erase(undone, departures_.end());
     if (!shift.is_return) {
       departures_.push_back({shifts_.size(), std::move(usual)});

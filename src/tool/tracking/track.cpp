@@ -134,7 +134,8 @@ class Sorter {
       // The number of a run recurs too, once in each arm, but there are more runs than arms. That of an attempt
       // recurs only now and then.
       const std::size_t values = partition.parts.size();
-      const bool is_serial = trait.first == Source::number_in_path && (values * values > track.runs.size() || 2 * partition.returns < track.runs.size());
+      const bool is_serial = trait.first == Source::number_in_path &&
+                             (values * values > track.runs.size() || 2 * partition.returns < track.runs.size());
       if (partition.takes_turns() && !is_serial && (!best || partition.returns > best->returns)) {
         best = &partition;
       }

@@ -74,8 +74,8 @@ std::vector<Change> changes_of(const Course& course, const Series& series, const
     const Verdict verdict = verdict_on_move(shift.after > shift.before, meaning);
     const bool is_neutral = verdict == Verdict::changed || (is_expected(shift.index - 1) && is_expected(shift.index));
     changes.push_back({shift, series.runs[shift.index - 1], series.runs[shift.index],
-                              is_neutral ? std::nullopt : std::optional(verdict == Verdict::worse),
-                              !history.retired && runs.size() - series.runs[shift.shown_at] <= rules.recent});
+                       is_neutral ? std::nullopt : std::optional(verdict == Verdict::worse),
+                       !history.retired && runs.size() - series.runs[shift.shown_at] <= rules.recent});
   }
   return changes;
 }
@@ -93,7 +93,8 @@ std::vector<double> paces_of(const History& history) {
     }
   }
   std::vector<double> paces(slowness.size());
-  std::ranges::transform(slowness, paces.begin(), [](const auto& run) { return run.size() < fewest_times ? 0 : median(run); });
+  std::ranges::transform(slowness, paces.begin(),
+                         [](const auto& run) { return run.size() < fewest_times ? 0 : median(run); });
   return paces;
 }
 
@@ -102,7 +103,8 @@ std::vector<double> paces_of(const History& history) {
 bool may_be_drift(const Change& change, std::size_t shown_run, std::span<const double> paces, double threshold) {
   const auto before = paces.first(change.run).last(std::min(change.run, remembered_runs));
   const auto [quickest, slowest] = std::ranges::minmax(before);
-  const double rise = std::ranges::max(paces.first(shown_run + 1).subspan(change.run)) - median({before.begin(), before.end()});
+  const double rise =
+      std::ranges::max(paces.first(shown_run + 1).subspan(change.run)) - median({before.begin(), before.end()});
   return 2 * (slowest - quickest) > std::log1p(threshold) && log_ratio(change.before, change.after, 0) < 4 * rise;
 }
 
@@ -115,7 +117,9 @@ bool is_retired(const Track& track, const std::vector<Track>& tracks, std::size_
 
 /// Whether the track ends in the folder before the one that holds the newest run, which has then lost it.
 bool was_left_out(const Track& track, const Track& newest) {
-  const auto folder = [](const Track& of, std::size_t age) { return of.runs[of.runs.size() - 1 - age]->file.parent_path(); };
+  const auto folder = [](const Track& of, std::size_t age) {
+    return of.runs[of.runs.size() - 1 - age]->file.parent_path();
+  };
   return newest.runs.size() > 1 && track.machine == newest.machine && folder(newest, 0) != folder(newest, 1) &&
          folder(track, 0) == folder(newest, 1);
 }
@@ -135,7 +139,8 @@ void judge_again(Comparison& row, const Series& series, const Course& course, co
   const auto usual = std::span(course.levelled).first(cut).last(std::min(cut, remembered_runs));
   if (course.suspect || !std::ranges::equal(usual, std::span(series.values).first(cut).last(usual.size()))) {
     row.note.clear();
-    judge_stored(row, usual, std::span(series.values).last(1), criteria.metrics.meaning(row.metric, row.origin), criteria);
+    judge_stored(row, usual, std::span(series.values).last(1), criteria.metrics.meaning(row.metric, row.origin),
+                 criteria);
   }
 }
 
@@ -157,20 +162,25 @@ using RowKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
 RowKey key_of(const Comparison& row) { return {row.candidate, row.name, row.metric}; }
 
-/// Finds the changes of a series, and brings them to bear on its row, if `rows` have one. They are sorted by their keys.
-void examine(Series& series, const History& history, std::span<const double> paces, std::vector<Comparison>& rows, const TrendRules& rules) {
+/// Finds the changes of a series, and brings them to bear on its row, if `rows` have one. They are sorted by their
+/// keys.
+void examine(Series& series, const History& history, std::span<const double> paces, std::vector<Comparison>& rows,
+             const TrendRules& rules) {
   const schema::Counter meaning = rules.criteria.metrics.meaning(series.metric, series.origin);
   const Course course = follow(series.values, meaning, rules.criteria, rules.recent);
   series.changes = changes_of(course, series, history, rules);
   for (Change& change : series.changes) {
     const std::size_t shown_run = series.runs[change.shown_at + lasting_runs - 1];
-    change.in_doubt = change.in_doubt || (meaning.is_time() && may_be_drift(change, shown_run, paces, rules.criteria.threshold));
+    change.in_doubt =
+        change.in_doubt || (meaning.is_time() && may_be_drift(change, shown_run, paces, rules.criteria.threshold));
   }
-  for (Comparison& row : std::ranges::equal_range(rows, RowKey{history.track.name, series.name, series.metric}, {}, key_of)) {
+  for (Comparison& row :
+       std::ranges::equal_range(rows, RowKey{history.track.name, series.name, series.metric}, {}, key_of)) {
     if (is_lost(row)) {
       continue;
     }
-    const bool has_direction = meaning.better == schema::Direction::lower || meaning.better == schema::Direction::higher;
+    const bool has_direction =
+        meaning.better == schema::Direction::lower || meaning.better == schema::Direction::higher;
     if (has_direction && meaning.role != schema::Role::fault && series.runs.back() + 1 == history.track.runs.size()) {
       judge_again(row, series, course, rules.criteria);
     }

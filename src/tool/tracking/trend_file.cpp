@@ -60,9 +60,11 @@ std::string to_json(const Trend& trend) {
                       {"track", row.candidate},
                       {"verdict", name_of(row.verdict)},
                       {"guarded", row.guard == Guard::guarded},
+                      {"too_noisy", row.guard == Guard::too_noisy},
                       {"in_doubt", row.in_doubt}});
   }
-  const json document{{"changes", changes}, {"not_measured", lost}, {"latest", latest}, {"series_judged", trend.judged}};
+  const json document{
+      {"changes", changes}, {"not_measured", lost}, {"latest", latest}, {"series_judged", trend.judged}};
   return document.dump(2, ' ', true, json::error_handler_t::replace) + "\n";
 }
 

@@ -116,7 +116,9 @@ std::vector<std::string> environment_notes(const std::vector<Item>& items) {
 }
 
 Table table_of(const Trend& trend, const std::string& figures, const std::string& last) {
-  Table table{.columns = {{"case"}, {.heading = "metric", .keep_whole = true}, {.heading = figures, .keep_whole = true}, {last}}};
+  Table table{
+      .columns = {
+          {"case"}, {.heading = "metric", .keep_whole = true}, {.heading = figures, .keep_whole = true}, {last}}};
   if (trend.histories.size() > 1) {
     table.columns.push_back({"runs of"});
   }
@@ -141,11 +143,11 @@ Finding finding_of(const Trend& trend, std::vector<Item> items) {
   const std::string where = first.change->is_creep ? "little by little, over many runs"
                                                    : fmt::format("at {}{}", run_name(*first.track, first.change->run),
                                                                  date ? ", of " + *date : "");
-  Finding finding{
-      .topic = kind == Kind::regression ? "Regression" : "Change",
-      .sentence = fmt::format("{} {} {}.", counted(items.size(), "metric"), kind == Kind::other ? "moved" : "got worse", where),
-      .table = table_of(trend, "change", "verdict"),
-      .notes = first.change->is_creep ? std::vector<std::string>() : environment_notes(items)};
+  Finding finding{.topic = kind == Kind::regression ? "Regression" : "Change",
+                  .sentence = fmt::format("{} {} {}.", counted(items.size(), "metric"),
+                                          kind == Kind::other ? "moved" : "got worse", where),
+                  .table = table_of(trend, "change", "verdict"),
+                  .notes = first.change->is_creep ? std::vector<std::string>() : environment_notes(items)};
   if (kind != Kind::regression && items.size() > most_shown) {
     finding.notes.push_back(fmt::format("These are the {} largest; 'vmcost trend --json' lists all.", most_shown));
     items.resize(most_shown);
@@ -183,7 +185,8 @@ void add_latest(Document& document, const Trend& trend) {
     }
     for (const Comparison& row : trend.latest.comparisons) {
       const bool is_broken = row.verdict == Verdict::worse && row.meaning().role == schema::Role::fault;
-      if (row.candidate == history.track.name && (row.in_doubt || is_broken) && !told.contains({row.name, row.metric})) {
+      if (row.candidate == history.track.name && (row.in_doubt || is_broken) &&
+          !told.contains({row.name, row.metric})) {
         add_row(table, history.track,
                 {std::string(schema::short_name(row.name)), row.metric,
                  levels_text({.metric = row.metric, .origin = row.origin}, row.baseline_value.value_or(0),
@@ -204,8 +207,8 @@ void add_latest(Document& document, const Trend& trend) {
 std::string extent_of(const Trend& trend) {
   std::vector<std::string> tracks;
   for (const auto& [track, retired, series] : trend.histories) {
-    tracks.push_back(
-        fmt::format("{} of {}{}", counted(track.runs.size(), "run"), track.name, retired ? " (none of them recent)" : ""));
+    tracks.push_back(fmt::format("{} of {}{}", counted(track.runs.size(), "run"), track.name,
+                                 retired ? " (none of them recent)" : ""));
   }
   return fmt::format("{} series could be followed, through {}. The threshold is {:g}%.", trend.judged, listed(tracks),
                      100 * trend.latest.threshold);
@@ -220,7 +223,8 @@ Document describe(const Trend& trend) {
     for (const Series& series : its_series) {
       all.push_back({&track, &series, nullptr});
       for (const Change& change : series.changes) {
-        groups[{kind_of(change), change.is_creep ? "" : run_name(track, change.run)}].push_back({&track, &series, &change});
+        groups[{kind_of(change), change.is_creep ? "" : run_name(track, change.run)}].push_back(
+            {&track, &series, &change});
       }
     }
   }
