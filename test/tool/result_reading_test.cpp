@@ -163,7 +163,8 @@ TEST(ResultReading, AFailedOrSkippedRowHasNoTime) {
 TEST(ResultReading, AnErrorNamesTheFileThePlaceAndTheCause) {
   EXPECT_THAT(error_in(" \n"), AllOf(HasSubstr("a.json: "), HasSubstr("empty")));
   EXPECT_THAT(error_in("log\n" + plain.substr(0, 45)), AllOf(HasSubstr("a.json: line 5"), HasSubstr("truncated")));
-  EXPECT_THAT(error_in(file_of(R"({"name": "a" "real_time": 1})")), HasSubstr(R"(line 4: invalid JSON in '{"name": "a" "real_time": 1}': Missing a comma)"));
+  EXPECT_THAT(error_in(file_of(R"({"name": "a" "real_time": 1})")),
+              HasSubstr(R"(line 4: invalid JSON in '{"name": "a" "real_time": 1}': Missing a comma)"));
   EXPECT_THAT(error_in(R"({"benchmarks": [], "benchmarks": []})"), HasSubstr("'benchmarks' appears twice"));
   EXPECT_THAT(error_in("name,iterations\na,1\n"), HasSubstr("--benchmark_out_format=json"));
   EXPECT_THAT(error_in(R"({"results": []})"), HasSubstr("no 'benchmarks' array"));

@@ -91,7 +91,8 @@ TEST(Trend, EachCounterHasItsOwnDirection) {
 }
 
 TEST(Trend, AControlsViolationsFailNothing) {
-  EXPECT_EQ(gate(history(25, 10, 90, "violations", "fence/litmus/method:local"), following("violations")), ExitCode::done);
+  EXPECT_EQ(gate(history(25, 10, 90, "violations", "fence/litmus/method:local"), following("violations")),
+            ExitCode::done);
 }
 
 /// Adds a counter to each of the runs from `first` on.
@@ -331,7 +332,8 @@ TEST(Trend, ArmsThatCannotBeToldApartDoNotPass) {
 }
 
 TEST(Trend, DatesVersionsAndAttemptsInAPathDivideNothing) {
-  for (const char* layout : {"2025/0{1}/0{2}/out.json", "2025-03-1{1}T02-0{2}-00.json", "v1.{1}.{2}.json", "{0}-{3}/a.json"}) {
+  for (const char* layout :
+       {"2025/0{1}/0{2}/out.json", "2025-03-1{1}T02-0{2}-00.json", "v1.{1}.{2}.json", "{0}-{3}/a.json"}) {
     Runs runs = history(22, 100, 150);
     for (std::size_t i = 0; i < runs.size(); ++i) {
       runs[i].file = fmt::format(fmt::runtime(layout), i, i / 4, i % 4, i % 7 == 3 ? 2 : 1);

@@ -25,8 +25,8 @@ struct Track {
   bool is_undecided = false;
 };
 
-/// `runs` are oldest first. A context key or a part of the path tells arms apart if its values take turns, as those of a
-/// matrix do and those of an upgrade do not. A machine is what `run --label machine=NAME` called it, or else its
+/// `runs` are oldest first. A context key or a part of the path tells arms apart if its values take turns, as those of
+/// a matrix do and those of an upgrade do not. A machine is what `run --label machine=NAME` called it, or else its
 /// hardware and host name. Hosted CI makes up a host name for each job, so a name counts only if it comes back.
 std::vector<Track> tracks_of(std::span<const Run> runs);
 
