@@ -34,7 +34,8 @@ AllocatorSetup prepare_allocator(const AllocatorSpec& spec, const std::filesyste
 /// then skips the search, the trials and the exec, and only verifies who owns `malloc`.
 EnvironmentChanges marked_environment(AllocatorSetup setup);
 
-/// The library that must own `malloc`, if the environment was marked. The mark is removed, so that no child inherits it.
+/// The library that must own `malloc`, if the environment was marked. The mark is removed, so that no child inherits
+/// it.
 std::optional<std::filesystem::path> take_marked_library();
 
 /// Checks what the new process found: that `owner`, its `allocator_in_use().path`, is `library`, and that `release`,

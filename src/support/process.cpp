@@ -177,12 +177,14 @@ void Process::start_supervisor(const ProcessSpec& spec) {
   supervisor_ = fork();
   if (supervisor_ == 0) {
     line.ours = File();
-    const bool is_set_up = (is_foreground || (dup2(no_input.descriptor(), STDIN_FILENO) >= 0 &&
-                                              dup2(out.theirs.descriptor(), STDOUT_FILENO) >= 0 &&
-                                              dup2((is_measured ? out : err).theirs.descriptor(), STDERR_FILENO) >= 0)) &&
-                           (spec.directory.empty() || chdir(spec.directory.c_str()) == 0);
+    const bool is_set_up =
+        (is_foreground ||
+         (dup2(no_input.descriptor(), STDIN_FILENO) >= 0 && dup2(out.theirs.descriptor(), STDOUT_FILENO) >= 0 &&
+          dup2((is_measured ? out : err).theirs.descriptor(), STDERR_FILENO) >= 0)) &&
+        (spec.directory.empty() || chdir(spec.directory.c_str()) == 0);
     if (is_set_up && !is_measured) {
-      supervisor::supervise({line.theirs.descriptor(), spec.role, argv.get(), envp.get(), is_foreground ? mask : sigset_t{}});
+      supervisor::supervise(
+          {line.theirs.descriptor(), spec.role, argv.get(), envp.get(), is_foreground ? mask : sigset_t{}});
     }
     if (is_set_up && fcntl(line.theirs.descriptor(), F_SETFD, 0) == 0) {
       execve(words.front().c_str(), argv.get(), envp.get());

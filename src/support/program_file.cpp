@@ -163,7 +163,8 @@ std::optional<ElfFile> read_elf(const fs::path& file) {
   GElf_Phdr segment{};
   for (int i = 0; gelf_getphdr(elf.get(), i, &segment) != nullptr; ++i) {
     if (segment.p_type == PT_INTERP && segment.p_offset < size) {
-      found.interpreter = std::string(image + segment.p_offset, strnlen(image + segment.p_offset, size - segment.p_offset));
+      found.interpreter =
+          std::string(image + segment.p_offset, strnlen(image + segment.p_offset, size - segment.p_offset));
     }
   }
   for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {

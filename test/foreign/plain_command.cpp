@@ -1,5 +1,6 @@
 // A command that knows nothing of vmcost or of Google Benchmark. It does what each of its arguments says, in turn.
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -23,6 +24,11 @@ void compute(long milliseconds) {
     for (volatile int i = 0; i < 100'000; i = i + 1) {
     }
   }
+}
+
+void* idle(void* /*unused*/) {
+  pause();
+  return nullptr;
 }
 
 /// Leaves a process in a session of its own, and returns once that has added its id to `file`.
@@ -59,6 +65,9 @@ int main(int argc, char** argv) {
           pause();
         }
       }
+    } else if (is("thread")) {
+      pthread_t thread{};
+      pthread_create(&thread, nullptr, idle, nullptr);
     } else if (is("create")) {
       close(creat(argv[i + 1], 0600));
     } else if (is("sleep")) {

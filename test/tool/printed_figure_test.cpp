@@ -41,9 +41,17 @@ TEST_F(PrintedFigures, UnitsAreConverted) {
   EXPECT_DOUBLE_EQ(value("  99%    1.90ms\n"), 1.9e6);
   EXPECT_DOUBLE_EQ(value("  99%    1.50m\n"), 90e9);
   EXPECT_EQ(figures.front().unit, schema::Unit::nanoseconds);
-  for (const auto& [text, expected] : std::map<std::string, double>{
-           {"2 µs", 2e3}, {"1.5MB", 0x1.8p20}, {"3 KiB", 3072}, {"12.5k", 12500}, {"1.2M", 1.2e6}, {"0", 0},
-           {"1e+06", 1e6}, {"1,234,567", 1234567}, {"1,234.5", 1234.5}, {"12,5", 12.5}, {"0,125", 0.125}}) {
+  for (const auto& [text, expected] : std::map<std::string, double>{{"2 µs", 2e3},
+                                                                    {"1.5MB", 0x1.8p20},
+                                                                    {"3 KiB", 3072},
+                                                                    {"12.5k", 12500},
+                                                                    {"1.2M", 1.2e6},
+                                                                    {"0", 0},
+                                                                    {"1e+06", 1e6},
+                                                                    {"1,234,567", 1234567},
+                                                                    {"1,234.5", 1234.5},
+                                                                    {"12,5", 12.5},
+                                                                    {"0,125", 0.125}}) {
     EXPECT_DOUBLE_EQ(first_value("^= (.*)$", "= " + text + "\n"), expected) << text;
   }
   EXPECT_DOUBLE_EQ(first_value(":(.*)", "used:1.50M\r\n", "used_bytes"), 0x1.8p20);

@@ -29,8 +29,9 @@ struct Sighting {
 inline std::string record_of(const Sighting& seen) {
   const preload::Status status = seen.release.value_or(preload::Status());
   std::ostringstream text;
-  for (const std::string& word : {seen.name, seen.file, seen.allocator.name, seen.allocator.version, seen.allocator.path,
-                                  std::string(seen.release ? name_of(status.settings.strategy) : "")}) {
+  for (const std::string& word :
+       {seen.name, seen.file, seen.allocator.name, seen.allocator.version, seen.allocator.path,
+        std::string(seen.release ? name_of(status.settings.strategy) : "")}) {
     text << std::quoted(word);
   }
   text << status.settings.above_bytes << ' ' << status.settings.limit_bytes << ' ' << status.handles_heap << ' '
@@ -46,7 +47,8 @@ inline std::vector<Sighting> sightings_in(const std::string& records) {
   std::istringstream text(records);
   for (Sighting seen; text >> std::quoted(seen.name); seen = {}) {
     std::string strategy;
-    for (std::string* word : {&seen.file, &seen.allocator.name, &seen.allocator.version, &seen.allocator.path, &strategy}) {
+    for (std::string* word :
+         {&seen.file, &seen.allocator.name, &seen.allocator.version, &seen.allocator.path, &strategy}) {
       text >> std::quoted(*word);
     }
     preload::Status status;

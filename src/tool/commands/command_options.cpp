@@ -32,27 +32,28 @@ std::vector<Option> command_options(SideChoice& choice) {
       throw support::InputError(fmt::format("the name '{}' is given twice", name));
     }
   };
-  return {{.name = "--command",
-           .value = "TEXT",
-           .help = "A side that /bin/sh runs. Repeat it to compare builds, flags or variables.",
-           .take = shell_text(append(choice.commands)),
-           .repeatable = true},
-          {.name = "--name",
-           .value = "LABEL",
-           .help = "The label of each --command, in the same order.",
-           .take = append(choice.names),
-           .repeatable = true},
-          {.name = "--figure",
-           .value = "NAME:lower|higher=REGEX",
-           .help = "A metric that the program prints: the first group of the last match, with any unit of time or size. "
-                   "Figures are judged in place of the default metrics, and the first one ranks the sides.",
-           .take = add_figure,
-           .repeatable = true},
-          {"--load", "TEXT",
-           "The sides are servers, and /bin/sh runs this against each. The time and the figures are the load's, and the "
-           "other metrics are the server's.",
-           shell_text(store(choice.job->load))},
-          {"--ready", "TEXT", "Repeated until it succeeds, before the load starts.", shell_text(store(choice.job->ready))}};
+  return {
+      {.name = "--command",
+       .value = "TEXT",
+       .help = "A side that /bin/sh runs. Repeat it to compare builds, flags or variables.",
+       .take = shell_text(append(choice.commands)),
+       .repeatable = true},
+      {.name = "--name",
+       .value = "LABEL",
+       .help = "The label of each --command, in the same order.",
+       .take = append(choice.names),
+       .repeatable = true},
+      {.name = "--figure",
+       .value = "NAME:lower|higher=REGEX",
+       .help = "A metric that the program prints: the first group of the last match, with any unit of time or size. "
+               "Figures are judged in place of the default metrics, and the first one ranks the sides.",
+       .take = add_figure,
+       .repeatable = true},
+      {"--load", "TEXT",
+       "The sides are servers, and /bin/sh runs this against each. The time and the figures are the load's, and the "
+       "other metrics are the server's.",
+       shell_text(store(choice.job->load))},
+      {"--ready", "TEXT", "Repeated until it succeeds, before the load starts.", shell_text(store(choice.job->ready))}};
 }
 
 void settle_metrics(MetricChoice& metrics, Job& job) {

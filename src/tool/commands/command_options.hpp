@@ -13,7 +13,8 @@ namespace vmcost::tool {
 /// They refer to `choice`.
 std::vector<Option> command_options(SideChoice& choice);
 
-/// Tells `metrics` of the job's figures, and the job what to measure. Throws InputError for a metric that it cannot have.
+/// Tells `metrics` of the job's figures, and the job what to measure. Throws InputError for a metric that it cannot
+/// have.
 void settle_metrics(MetricChoice& metrics, Job& job);
 
 /// Adds to the verdicts what only the commands could tell, such as the unit of each figure.

@@ -61,10 +61,9 @@ struct Part {
        std::vector<PrintedFigure>* figures = nullptr, Role role = Role::measured) try
       : name(std::move(called)),
         output(figures),
-        process({.argv = argv,
-                 .environment = environment,
-                 .role = role,
-                 .on_output = [this](std::string_view piece) { output.read(piece); }}) {
+        process({.argv = argv, .environment = environment, .role = role, .on_output = [this](std::string_view piece) {
+                   output.read(piece);
+                 }}) {
   } catch (const std::system_error& error) {
     throw InputError(error.what());
   }
@@ -129,8 +128,9 @@ void await_readiness(Part& server, const std::string& test, nanoseconds timeout)
     server.process.ends_within(20ms);
     server.require_running("before it was ready");
     if (server.process.age() >= timeout || support::interrupted()) {
-      server.fail(fmt::format("was not ready after {} (--timeout sets the limit). The last --ready {}{}. The server ran on",
-                              support::exact_duration(timeout), answer.ending(), ready.output.last_lines()));
+      server.fail(fmt::format(
+          "was not ready after {} (--timeout sets the limit). The last --ready {}{}. The server was still running",
+          support::exact_duration(timeout), answer.ending(), ready.output.last_lines()));
     }
   }
 }
@@ -175,7 +175,8 @@ Outcome AnyCommand::measure(const CaseInfo& info) try {
   }
   const auto start = std::chrono::steady_clock::now();
   Outcome outcome{.result = {.name = info.name}};
-  const Footprint footprint = job_->load.empty() ? run(environment, outcome.result) : serve(environment, outcome.result);
+  const Footprint footprint =
+      job_->load.empty() ? run(environment, outcome.result) : serve(environment, outcome.result);
   outcome.elapsed = std::chrono::steady_clock::now() - start;
   if (is_first) {
     preloading_.verify(report, footprint.main_program(), outcome.context);
@@ -187,7 +188,7 @@ Outcome AnyCommand::measure(const CaseInfo& info) try {
   if (meter) {
     const auto stall = meter->longest();
     if (!stall) {
-      throw FailedRun("the stall could not be measured");
+      throw FailedRun("the stall could not be measured. " + meter->why_unmeasured());
     }
     record(outcome.result, schema::command::stall, static_cast<double>(stall->count()));
   }

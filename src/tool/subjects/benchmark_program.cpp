@@ -113,9 +113,10 @@ bool holds_google_benchmark(const std::filesystem::path& file) {
 
 void require_benchmark(const std::filesystem::path& program, const Workload& workload) {
   const auto refusal = [&](const std::string& sign) {
-    return InputError(fmt::format("--binary: {} is no Google Benchmark program: {}. Give any other program with "
-                                  "--command or after --, and a server with --load",
-                                  program.string(), sign));
+    return InputError(
+        fmt::format("--binary: {} is no Google Benchmark program: {}. Give any other program with "
+                    "--command or after --, and a server with --load",
+                    program.string(), sign));
   };
   if (support::read_elf(support::find_program(program))) {
     const bool is_dynamic = !support::preload_obstacle(program);
@@ -138,7 +139,8 @@ void require_benchmark(const std::filesystem::path& program, const Workload& wor
       return;
     }
     if (answer.end == ProcessResult::End::timed_out) {
-      throw refusal(fmt::format("it listed no case within {} (--timeout sets the limit)", support::exact_duration(patience)));
+      throw refusal(
+          fmt::format("it listed no case within {} (--timeout sets the limit)", support::exact_duration(patience)));
     }
     if (!answer.succeeded() && question.size() == 1) {
       throw refusal("with that library's flags, it " + failure_text(answer));

@@ -15,7 +15,7 @@ std::chrono::nanoseconds Footprint::sample(const support::Process& command) {
   using namespace std::chrono_literals;
   const std::clock_t cpu_before = std::clock();
   const auto now = std::chrono::steady_clock::now();
-  const double seconds = (now - std::exchange(last_, now)) / 1.0s;
+  const double seconds = std::chrono::duration<double>(now - std::exchange(last_, now)).count();
   double own = 0;
   double most_shared = 0;
   for (const pid_t process : command.descendants()) {

@@ -1,5 +1,7 @@
 #include "tool/subjects/printed_figure.hpp"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -7,7 +9,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include "schema/command.hpp"
 #include "support/exit_code.hpp"
@@ -45,7 +46,8 @@ constexpr auto suffixes = std::to_array<Suffix>({{"ns|nsecs?|nanoseconds?", Unit
                                                  {"G", Unit::count, 1e9}});
 
 const Suffix* find_suffix(const std::string& word) {
-  const auto* found = std::ranges::find_if(suffixes, [&](const Suffix& known) { return RE2::FullMatch(word, known.spellings); });
+  const auto* found =
+      std::ranges::find_if(suffixes, [&](const Suffix& known) { return RE2::FullMatch(word, known.spellings); });
   return found == suffixes.end() ? nullptr : found;
 }
 
@@ -181,7 +183,8 @@ void OutputReader::add_figures(CaseResult& result) {
       }
       result.metrics[name].add(0, value_of(*search.group, search.after, *search.figure));
     } catch (const std::runtime_error& fault) {
-      throw std::runtime_error(fmt::format("printed '{:.40}' for the figure '{}', {}", *search.group, name, fault.what()));
+      throw std::runtime_error(
+          fmt::format("printed '{:.40}' for the figure '{}', {}", *search.group, name, fault.what()));
     }
   }
 }

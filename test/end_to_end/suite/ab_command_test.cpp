@@ -71,7 +71,7 @@ class AbCommand : public testing::Test {
   ScratchDir scratch;
 };
 
-TEST_F(AbCommand, JudgesFiveMetricsWithoutTheLaunchersShare) {
+TEST_F(AbCommand, JudgesFiveMetricsWithoutTheSupervisorsShare) {
   ASSERT_THAT(ab(lenient(), {plain}), exits_with(0, "Warming up"));
   Words metrics;
   const nlohmann::json rows = file().at("comparisons");
@@ -180,7 +180,8 @@ TEST_F(AbCommand, NamesTheProgramsInWhichTheAllocatorTookEffect) {
 TEST_F(AbCommand, MeasuresTheStallOnRequest) {
   Words options = lenient();
   options.insert(options.end(), {"--metric", "stall_max_ns"});
-  ASSERT_THAT(ab(options, {plain, "sleep", "100"}), exits_with(0));
+  EXPECT_THAT(ab(options, {plain}), exits_with(3, "no second thread"));
+  ASSERT_THAT(ab(options, {plain, "thread", "1", "sleep", "300"}), exits_with(0));
   EXPECT_EQ(file().at("comparisons").at(0).at("metric"), "stall_max_ns");
   EXPECT_GT(baseline("stall_max_ns"), 0);
 }

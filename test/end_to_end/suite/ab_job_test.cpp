@@ -40,7 +40,8 @@ class AbJob : public testing::Test {
 
   nlohmann::json row(const std::string& metric) const {
     const nlohmann::json rows = read_json(scratch / "ab.json").at("comparisons");
-    const auto found = std::ranges::find_if(rows, [&](const nlohmann::json& each) { return each.at("metric") == metric; });
+    const auto found =
+        std::ranges::find_if(rows, [&](const nlohmann::json& each) { return each.at("metric") == metric; });
     return found == rows.end() ? nlohmann::json() : *found;
   }
 
@@ -64,16 +65,17 @@ class AbJob : public testing::Test {
 };
 
 TEST_F(AbJob, CommandsAreJudgedAndRankedByTheirFiguresAlone) {
-  const auto result = ab({"--command", "echo rate 9; echo rate 100 >&2; echo p99 950.00us", "--name", "old", "--command",
-                          "echo rate 600; echo p99 1.90ms", "--name", "new", "--figure", R"(rate:higher=^rate (\d+)$)",
-                          "--figure", R"(p99:lower=p99 (\S+))"});
+  const auto result = ab({"--command", "echo rate 9; echo rate 100 >&2; echo p99 950.00us", "--name", "old",
+                          "--command", "echo rate 600; echo p99 1.90ms", "--name", "new", "--figure",
+                          R"(rate:higher=^rate (\d+)$)", "--figure", R"(p99:lower=p99 (\S+))"});
   ASSERT_THAT(result, exits_with(0));
   EXPECT_EQ(row("rate").at("verdict"), "better");
   EXPECT_EQ(row("p99").at("verdict"), "worse");
   EXPECT_TRUE(row("real_time").is_null());
   EXPECT_EQ(ranking().at("standings").at(0).at("label"), "new");
   EXPECT_EQ(best("rate"), 600);
-  EXPECT_THAT(result.out, testing::AllOf(testing::HasSubstr("1.90 ms"), testing::Not(testing::HasSubstr("vmcost exec"))));
+  EXPECT_THAT(result.out,
+              testing::AllOf(testing::HasSubstr("1.90 ms"), testing::Not(testing::HasSubstr("vmcost exec"))));
 }
 
 TEST_F(AbJob, ARunWithoutItsFigureIsAnErrorThatShowsItsOutput) {
@@ -141,7 +143,8 @@ TEST_F(AbJob, OptionsThatAreReplacedOnTheWayAreRefused) {
   const auto swept = [&](const std::string& sweep, const std::string& command) {
     return ab({"--sweep", sweep, "--threshold", "1e9%", "--command", command});
   };
-  EXPECT_THAT(swept("jemalloc:narenas=1,2", "MALLOC_CONF=retain:false $JOB"), exits_with(2, "set MALLOC_CONF=retain:false"));
+  EXPECT_THAT(swept("jemalloc:narenas=1,2", "MALLOC_CONF=retain:false $JOB"),
+              exits_with(2, "set MALLOC_CONF=retain:false"));
   EXPECT_THAT(swept("glibc:arena_max=1,2", "env -u GLIBC_TUNABLES $JOB"), exits_with(2, "removed GLIBC_TUNABLES"));
   EXPECT_THAT(swept("mimalloc:verbose=0,1", "MIMALLOC_VERBOSE=2 $JOB"), exits_with(2, "set MIMALLOC_VERBOSE=2"));
   EXPECT_THAT(swept("jemalloc:narenas=1,2", "env -i $JOB touch 32 sleep 300"), exits_with(2, "cleared LD_PRELOAD"));
@@ -154,7 +157,8 @@ TEST_F(AbJob, WhatIsNoBenchmarkProgramIsToldSo) {
   const auto as_binary = [&](const std::string& path) {
     return ab({"--allocator", "glibc,jemalloc", "--binary", path, "--timeout", "500ms"});
   };
-  EXPECT_THAT(as_binary("/usr/bin/yes"), exits_with(2, "that library is not in it. Give any other program with --command"));
+  EXPECT_THAT(as_binary("/usr/bin/tty"),
+              exits_with(2, "that library is not in it. Give any other program with --command"));
   for (const char* body : {"echo done in $$ ms", "exec sleep 600", "exit 1"}) {
     permissions(scratch.write("job", fmt::format("#!/bin/sh\n{}\n", body)), std::filesystem::perms::owner_all);
     EXPECT_THAT(as_binary("job"), exits_with(2, "is no Google Benchmark program")) << body;
