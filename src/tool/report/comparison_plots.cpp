@@ -36,7 +36,7 @@ json ratios_json(std::vector<Comparison> rows) {
 }
 
 json ranking_json(const Ranking& ranking) {
-  const schema::Unit unit = schema::meaning_of(ranking.metric).unit;
+  const schema::Unit unit = ranking.figure_unit();
   json sides = json::array();
   for (const Standing& side : ranking.standings) {
     if (const auto figure = side.figures.find(ranking.metric); figure != side.figures.end()) {
