@@ -104,7 +104,6 @@ Topic convoys() {
 /// A file's pages belong to the kernel's cache all along, so there is nothing to return.
 Topic file_mappings() {
   return {.name = "File mappings",
-          .is_headline = true,
           .question = "release/stall",
           .baseline = "source:file strategy:direct bystander:mmap mapper:off",
           .variants = {{"", "with munmap"}, {"strategy:purge_first", "with purge_first", purging_first("")}},
