@@ -48,6 +48,18 @@ TEST(Disturbance, AStoredRunThatWasBusyThroughoutGetsNoVerdict) {
   expect_withheld(stored(watched(2e5, 5), watched(2e6, 5)), "each side");
 }
 
+TEST(Disturbance, TheCasesThatCanTellSpeakForTheirRun) {
+  const auto row = [](std::size_t busy) {
+    const auto run = [](double time, std::size_t rounds) {
+      const CaseResult blind = invented::measured("blind", {{"real_time", invented::about(time)}});
+      return StoredRuns{{invented::run_of("glibc", {blind, watched(2e8, rounds)})}};
+    };
+    return compare_stored(run(1, 0), run(2, busy), {.threshold = 0.1, .confidence = 0.95}).comparisons.at(0);
+  };
+  EXPECT_EQ(row(0).verdict, Verdict::worse);
+  expect_withheld(row(5), "the candidate");
+}
+
 TEST(Disturbance, ACandidateThatPassesInSpiteOfItHasPassed) {
   EXPECT_EQ(apply_gate({.comparisons = {stored(watched(2e8, 0), watched(2e8, 5))}}).code, ExitCode::done);
 }

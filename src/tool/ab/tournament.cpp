@@ -181,7 +181,11 @@ class Tournament {
         duel.is_settled = duel.is_settled || judge(trials_[index], duel, *risk).outlook == Outlook::settled;
       }
     }
-    design_.show(fmt::format("round {} of case {} of {}", trials_[index].rounds, index + 1, trials_.size()), budget_);
+    std::size_t settled = 0;
+    for (std::size_t i = 0; i < trials_.size(); ++i) {
+      settled += count_open(trials_[i], questions_[i].duels) == 0 ? 1U : 0U;
+    }
+    design_.show(fmt::format("{} of {} settled", settled, trials_.size()), budget_);
   }
 
   bool wants_rounds(std::size_t index) {

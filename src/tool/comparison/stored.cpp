@@ -171,6 +171,25 @@ void allow_for_drift(std::span<Comparison> rows, const Match& match, const Crite
   }
 }
 
+/// Only some cases can tell that they were disturbed. Where over a quarter of those were, they speak for their run.
+bool was_disturbed(const Run* run) {
+  const auto count = [&](bool answer) {
+    return std::ranges::count_if(run->cases,
+                                 [&](const CaseResult& it) { return test(schema::disturbed, it) == answer; });
+  };
+  return 3 * count(true) > count(false);
+}
+
+void allow_for_disturbance(std::span<Comparison> rows, const Match& match) {
+  const bool in_baseline = std::ranges::all_of(match.baseline, was_disturbed);
+  const bool in_candidate = std::ranges::all_of(match.candidate, was_disturbed);
+  for (Comparison& row : rows) {
+    if (row.ratio && row.meaning().is_time() && row.note.find(schema::disturbed.phrase) == std::string::npos) {
+      note_disturbance(row, in_baseline, in_candidate);
+    }
+  }
+}
+
 /// The latest of the candidate's results, unless an earlier one broke a guarantee more often.
 const CaseResult* speaker(const Cases& candidate, std::string_view metric) {
   const CaseResult* chosen = candidate.empty() ? nullptr : candidate.back();
@@ -255,6 +274,7 @@ void add_match(ComparisonSet& set, const Match& match, const Criteria& criteria)
                     match.baseline_label, retired));
   }
   if (earlier_runs > 0 && !match.candidate.empty()) {
+    allow_for_disturbance(std::span(set.comparisons).subspan(first_row), match);
     if (earlier_runs >= enough_runs) {
       add_once(set.notes, fmt::format("The noise is the spread between {} earlier runs.", earlier_runs));
     } else if (!took_turns(*match.baseline.back(), *match.candidate.back())) {
