@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vmcost VERSION 0.2.0 LANGUAGES CXX
+project(vmcost VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "What Linux virtual memory costs a multi-threaded program, and the remedies")
 
 option(VMCOST_BUILD_BENCHMARKS "Build the benchmark programs" ${PROJECT_IS_TOP_LEVEL})
