@@ -19,6 +19,7 @@ inline constexpr std::string_view faults = "faults";
 /// It needs a bystander inside the command, and so is taken only on request.
 inline constexpr std::string_view stall = "stall_max_ns";
 
-inline constexpr std::array metrics{real_time, user_time, system_time, peak_memory, mean_memory, end_memory, faults, stall};
+inline constexpr std::array metrics{real_time,   user_time,  system_time, peak_memory,
+                                    mean_memory, end_memory, faults,      stall};
 
 }  // namespace vmcost::schema::command

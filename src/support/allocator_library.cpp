@@ -91,7 +91,7 @@ AllocatorLibrary find_allocator(const std::string& name_or_path) {
   }
   const auto& kinds = detail::allocator_kinds();
   const auto kind = std::ranges::find_if(kinds, defines, &AllocatorKind::marker);
-  return {file, kind == kinds.end() ? nullptr : &*kind, needs_adapter, needs_adapter || defines("malloc_usable_size")};
+  return {file, kind == kinds.end() ? nullptr : &*kind, needs_adapter};
 }
 
 void check_options(const AllocatorSpec& spec, const AllocatorLibrary& library, detail::Environment environment) {

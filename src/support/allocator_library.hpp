@@ -16,8 +16,6 @@ struct AllocatorLibrary {
   const detail::AllocatorKind* kind = nullptr;
   /// Whether it is a mimalloc that was built without its override of malloc.
   bool needs_adapter = false;
-  /// Whether it can say how large a block is, which the preloaded release must ask.
-  bool tells_sizes = false;
 };
 
 /// Finds the allocator that has this name or path, and checks that it is one.

@@ -94,10 +94,6 @@ AllocatorSetup setup_for(const AllocatorSpec& spec, const AllocatorLibrary& libr
   AllocatorSetup setup{.library = library.file};
   Environment environment = detail::current_environment();
   if (const auto settings = requested_release(spec)) {
-    if (!library.tells_sizes) {
-      throw InputError(fmt::format("the release of '{}' cannot take effect, because {} has no malloc_usable_size",
-                                   spec.text, library.file.string()));
-    }
     set_release(spec, *settings, environment, setup.displaced);
   }
   set_preloads(preloads_for(spec, library), environment, setup.displaced);

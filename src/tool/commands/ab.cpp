@@ -79,7 +79,8 @@ class AbCommand : public Command {
         .name = "ab",
         .summary = "Compare allocators, builds or flags, on the suite or on your own program",
         .details = fmt::format(
-            "A side is one allocator, one build or one command, and the first side is the baseline. Each round runs every side in "
+            "A side is one allocator, one build or one command, and the first side is the baseline. Each round runs "
+            "every side in "
             "a fresh process, in a balanced random order, so that drift falls on all alike. A case stops once its "
             "verdicts are settled, and the rest of the budget goes to the others.\n\n"
             "The sides run the command after --, or each --command. It must end by itself, unless --load makes it a "
@@ -88,15 +89,15 @@ class AbCommand : public Command {
             "Without a command, the sides run benchmarks. vmcost's own run their headline cases unless you give "
             "--filter or --profile, and each process samples for 10ms unless you give --min-time.\n\n{}",
             listed({schema::command::metrics.begin(), schema::command::metrics.end()}), verdict_help()),
-        .examples = {{"vmcost ab --allocator glibc,jemalloc", "Two allocators on the headline cases"},
-                     {"vmcost ab --allocator glibc,jemalloc -- python3 job.py", "Two allocators on your own program"},
-                     {"vmcost ab --sweep jemalloc:dirty_decay_ms=0,1000,-1 -- ./job", "Rank three settings"},
-                     {R"(vmcost ab --command ./old --command ./new --figure 'rate:higher=^rate: (\S+)')",
-                      "Two commands, by a figure that they print"},
-                     {"vmcost ab --allocator glibc,mimalloc --ready ./ping --load ./client -- ./server",
-                      "A server under load"},
-                     {"vmcost ab --allocator glibc,mimalloc --binary ./my_bench", "Any Google Benchmark program"},
-                     {"vmcost ab --binary old/bench --binary new/bench --fail-on-regression", "Gate a pull request"}}};
+        .examples = {
+            {"vmcost ab --allocator glibc,jemalloc", "Two allocators on the headline cases"},
+            {"vmcost ab --allocator glibc,jemalloc -- python3 job.py", "Two allocators on your own program"},
+            {"vmcost ab --sweep jemalloc:dirty_decay_ms=0,1000,-1 -- ./job", "Rank three settings"},
+            {R"(vmcost ab --command ./old --command ./new --figure 'rate:higher=^rate: (\S+)')",
+             "Two commands, by a figure that they print"},
+            {"vmcost ab --allocator glibc,mimalloc --ready ./ping --load ./client -- ./server", "A server under load"},
+            {"vmcost ab --allocator glibc,mimalloc --binary ./my_bench", "Any Google Benchmark program"},
+            {"vmcost ab --binary old/bench --binary new/bench --fail-on-regression", "Gate a pull request"}}};
   }
 
   std::vector<Option> options() override {

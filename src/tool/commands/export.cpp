@@ -8,11 +8,11 @@
 #include <fmt/format.h>
 
 #include "support/text.hpp"
+#include "text/terminal_text.hpp"
+#include "text/wording.hpp"
 #include "tool/commands/command.hpp"
 #include "tool/results/conditions.hpp"
 #include "tool/results/folder.hpp"
-#include "text/terminal_text.hpp"
-#include "text/wording.hpp"
 
 namespace vmcost::tool {
 namespace {

@@ -103,7 +103,6 @@ TEST_F(ReleaseSpec, WhatCannotTakeEffectIsRefusedBeforehand) {
   expect_refusal("glibc:release=deferred:release_above=lots", "mkdir", "not a size");
   expect_refusal("glibc:release=purge_first:release_limit=1G", "mkdir", "would have no effect");
   expect_refusal("glibc:relaese=deferred", "mkdir", "did you mean 'release'");
-  expect_refusal((built / "lib/libtiny-malloc.so:release=deferred").string(), "mkdir", "has no malloc_usable_size");
   expect_refusal(library, "mkdir", "glibc:release=deferred");
   expect_refusal("glibc:release=deferred", built / "test/bin/foreign-static", "statically linked");
   expect_refusal("glibc:release=deferred", built / "test/bin/own-malloc", "a malloc of its own");
