@@ -73,6 +73,14 @@ TEST(Gate, NoDriftLiesBetweenTheAllocatorsOfOneRun) {
   EXPECT_EQ(verdict("2026-01-02T10:00:00+00:00"), Verdict::inconclusive);
 }
 
+TEST(Gate, ASpikeInOneOfTwoEarlierRunsHidesNoStep) {
+  const std::vector history{timed_run({about(100), about(50), about(50)}),
+                            timed_run({about(1000), about(50), about(50)})};
+  const ComparisonSet set = against(history, timed_run({about(300), about(50), about(50)}));
+  EXPECT_TRUE(set.comparisons.at(0).in_doubt);
+  EXPECT_EQ(apply_gate(set).code, ExitCode::failed);
+}
+
 TEST(Gate, AWildRoundHidesNoDoubling) {
   EXPECT_NE(gate_of({about(100)}, {{200, 201, 199, 200, 2000}}).code, ExitCode::done);
 }
@@ -88,6 +96,42 @@ TEST(Gate, ANoisyMetricIsNamedAndStillFailsOnAGrossChange) {
   EXPECT_EQ(apply_gate(unchanged).code, ExitCode::done);
   EXPECT_THAT(apply_gate(unchanged).sentences.front(), HasSubstr("1 metric, in c1 (real_time)"));
   EXPECT_EQ(apply_gate(against(history, timed_run({about(100), about(1000)}))).code, ExitCode::regression);
+}
+
+TEST(Gate, OneFastRoundHidesNoDoubling) {
+  std::vector<tool::Run> history;
+  for (const double time : {90, 110, 92, 108, 100, 95, 105, 98, 102, 100}) {
+    history.push_back(timed_run({about(time, 0.01)}));
+  }
+  EXPECT_NE(apply_gate(against(history, timed_run({{110, 230, 230, 230, 230}}))).code, ExitCode::done);
+}
+
+TEST(Gate, TwoOldSpikesHideNoGrossChange) {
+  std::vector<tool::Run> history;
+  for (const double time : {100, 1000, 100, 101, 99, 1000, 100, 101, 99, 100}) {
+    history.push_back(timed_run({about(time), about(50), about(50)}));
+  }
+  EXPECT_NE(apply_gate(against(history, timed_run({about(1500), about(50), about(50)}))).code, ExitCode::done);
+}
+
+TEST(Gate, WildOldRoundsHideNoDoubling) {
+  EXPECT_EQ(gate_of({{99, 100, 100, 101, 300}}, {{100, 280, 280, 280, 280}}, 10).code, ExitCode::failed);
+}
+
+TEST(Gate, AnIntervalWhollyPastTheThresholdIsNoPass) {
+  std::vector<tool::Run> history;
+  for (const double time : {95, 105, 97, 103, 100, 96, 104, 98, 102, 100}) {
+    history.push_back(timed_run({about(time, 0.01)}));
+  }
+  const ComparisonSet set = against(history, timed_run({about(123, 0.01)}));
+  EXPECT_GT(set.comparisons.at(0).interval.value_or(Interval{}).low, 1.1);
+  EXPECT_EQ(apply_gate(set).code, ExitCode::failed);
+}
+
+TEST(Gate, GuardingNothingIsNoPass) {
+  const GateResult gate = gate_of({{0, 0, 0}}, {{0, 0, 0}}, 5);
+  EXPECT_EQ(gate.code, ExitCode::failed);
+  EXPECT_THAT(gate.sentences.back(), HasSubstr("guards nothing"));
 }
 
 TEST(Gate, GuardingLittleIsNoPass) {
@@ -179,7 +223,7 @@ TEST(GateProperty, NorDoesItForPairedRounds) {
 TEST(GateProperty, AQuietOrASpikedOldRunHidesNoStep) {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     Noise noise(seed, 0.01, 5);
-    std::vector<tool::Run> history = noise.history(3 + (seed % 10));
+    std::vector<tool::Run> history = noise.history(2 + (seed % 11));
     const double odd_one = std::array{0.01, 0.5, 1.5, 2.0, 100.0}[noise.random()() % 5];
     history[noise.random()() % history.size()] = noise.run(odd_one);
     EXPECT_NE(apply_gate(against(history, noise.run(1.5))).code, ExitCode::done) << seed;

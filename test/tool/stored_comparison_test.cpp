@@ -215,8 +215,8 @@ TEST(StoredComparison, ACounterWithoutADirectionOnlyChanges) {
   };
   EXPECT_THAT(verdicts(hits("all")), ElementsAre("changed"));
   EXPECT_THAT(hits("all").comparisons[0].note, HasSubstr("--metric hits:lower"));
-  EXPECT_EQ(apply_gate(hits("all")).code, ExitCode::done);
-  EXPECT_EQ(apply_gate(hits("hits")).code, ExitCode::failed);
+  EXPECT_FALSE(hits("all").comparisons[0].in_doubt);
+  EXPECT_TRUE(hits("hits").comparisons[0].in_doubt);
   EXPECT_EQ(compare_metric("DecodeRate", {9, 9, 9}, {3, 3, 3}).verdict, Verdict::worse);
   EXPECT_EQ(compare_metric("DecodeRate", {3, 3, 3}, {9, 9, 9}).verdict, Verdict::changed);
 }
@@ -256,6 +256,55 @@ TEST(StoredComparison, OtherProgramsFilesAreMatchedByTheirCases) {
                       {{.file = "today.json", .cases = {timed("a", 2)}}});
   EXPECT_THAT(verdicts(set), ElementsAre("worse"));
   EXPECT_EQ(set.comparisons[0].baseline_samples, 2U);
+}
+
+/// A run of another program, whose one case takes `scale` times as long as usual.
+Run foreign_run(const std::string& file, double scale, const std::string& compiler = "") {
+  Run run{.file = file, .cases = {timed("a", scale)}};
+  run.context.set("compiler", compiler);
+  return run;
+}
+
+std::vector<Run> matrix_of(int commits) {
+  std::vector<Run> runs;
+  for (int commit = 0; commit < commits; ++commit) {
+    runs.push_back(foreign_run("old/gcc/" + std::to_string(commit) + ".json", 1, "gcc"));
+    runs.push_back(foreign_run("old/clang/" + std::to_string(commit) + ".json", 1.5, "clang"));
+  }
+  return runs;
+}
+
+TEST(StoredComparison, EachArmOfAMatrixMeetsItsOwnEarlierRuns) {
+  for (const int commits : {1, 2, 10}) {
+    const auto set = compare_folders(matrix_of(commits), {foreign_run("new/gcc/10.json", 1.5, "gcc"),
+                                                          foreign_run("new/clang/10.json", 1.5, "clang")});
+    EXPECT_THAT(verdicts(set), ElementsAre("same", "worse")) << commits;
+  }
+  for (const tool::Run& run : {foreign_run("new/gcc/10.json", 1.5), foreign_run("today.json", 1.5, "gcc")}) {
+    EXPECT_THAT(verdicts(compare_stored({matrix_of(10), true}, {{run}}, criteria())), ElementsAre("worse")) << run.file;
+  }
+}
+
+TEST(StoredComparison, ARunThatCouldBelongToEitherArmIsRefused) {
+  EXPECT_THAT([] { compare_folders(matrix_of(10), {foreign_run("today.json", 1.5)}); },
+              testing::ThrowsMessage<support::InputError>(HasSubstr("nothing shows whether")));
+}
+
+TEST(StoredComparison, ANewArmIsNotAveragedWithAnOldOne) {
+  const auto set = compare_folders({foreign_run("old.json", 1)},
+                                   {foreign_run("new/quick.json", 0.5), foreign_run("new/slow.json", 1.5)});
+  EXPECT_THAT(verdicts(set), ElementsAre("better", "worse"));
+}
+
+TEST(StoredComparison, AnotherMachinesRunsAreLeftOut) {
+  std::vector<tool::Run> history{run_of({timed("a")}), run_of({timed("a", 3)})};
+  tool::Run latest = run_of({timed("a", 2)});
+  history[1].context.set("cpu_model", "slower");
+  history[1].context.set("kernel", "6.12");
+  latest.context.set("kernel", "6.12");
+  const auto set = compare_folders(history, {latest});
+  EXPECT_THAT(verdicts(set), ElementsAre("worse"));
+  EXPECT_THAT(set.notes, Contains(HasSubstr("(slower)' is left out")));
 }
 
 TEST(StoredComparison, ListsWhatDiffersBetweenTheEnvironments) {

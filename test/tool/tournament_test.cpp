@@ -152,6 +152,27 @@ TEST(Tournament, SpendsTheBudgetWhereTheVerdictIsOpenAndNoMore) {
   EXPECT_LE(machine.elapsed(), 10s);
 }
 
+TEST(Tournament, ADoubtIsNotDroppedAtItsFirstLuckyRound) {
+  int followed = 0;
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    std::mt19937_64 random(seed);
+    int shared_rounds = 0;
+    Machine machine(seed, [&](CaseResult& result, std::size_t side) {
+      const bool is_noisy = result.name == "a" && side == 1;
+      result.metrics["real_time"].values = {is_noisy ? std::lognormal_distribution(0.1, 0.4)(random) : 1};
+      // Of four cases' budget, five eighths are shared.
+      shared_rounds += is_noisy && machine.elapsed() <= 37.5s ? 1 : 0;
+    });
+    machine.process_time = 250ms;
+    machine.play(design_of({"a", "b", "c", "d"}, 60s, seed));
+    if (const int rounds = machine.processes["a"] / 2; rounds > shared_rounds + 1) {
+      ++followed;
+      EXPECT_GE(2 * rounds, 3 * shared_rounds) << seed;
+    }
+  }
+  EXPECT_GT(followed, 3);
+}
+
 TEST(Tournament, ARoundThatIsSlowForADisturbanceEndsInThatCauseAndNotInARefusal) {
   Machine machine(1, [](CaseResult& result, std::size_t /*side*/) { result.metrics["disturbed"].values = {1}; });
   machine.process_time = 1s;

@@ -71,6 +71,17 @@ std::string text_of(const Runs& runs, const TrendRules& rules = {}) {
   return to_markdown(describe(trend)) + fmt::to_string(fmt::join(trend.gate().sentences, "\n"));
 }
 
+/// Adds a counter to each of the runs from `first` on.
+Runs with(Runs runs, const std::string& counter, double value, std::size_t first = 0) {
+  for (Run& run : std::span(runs).subspan(first)) {
+    run.cases.front().metrics[counter].values = {value};
+  }
+  return runs;
+}
+
+/// Adds a steady time, since a gate that guards nothing does not pass.
+Runs with_time(Runs runs) { return with(std::move(runs), "real_time", 5); }
+
 TEST(Trend, OnlyARecentWorseningThatLastsFailsTheGate) {
   EXPECT_EQ(gate(history(20, 100, 150)), ExitCode::regression);
   EXPECT_EQ(gate(history(19, 100, 150)), ExitCode::done);
@@ -86,26 +97,18 @@ TEST(Trend, OnlyARecentWorseningThatLastsFailsTheGate) {
 TEST(Trend, EachCounterHasItsOwnDirection) {
   EXPECT_EQ(gate(history(25, 0.98, 0.001, "returned_ratio")), ExitCode::regression);
   EXPECT_EQ(gate(history(25, 0.001, 0.98, "returned_ratio")), ExitCode::done);
-  EXPECT_EQ(gate(history(25, 0.003, 0.001, "returned_ratio")), ExitCode::done);
+  EXPECT_EQ(gate(with_time(history(25, 0.003, 0.001, "returned_ratio"))), ExitCode::done);
   EXPECT_EQ(gate(history(25, 0, 9, "violations", "fence/litmus/method:signal")), ExitCode::regression);
 }
 
 TEST(Trend, AControlsViolationsFailNothing) {
-  EXPECT_EQ(gate(history(25, 10, 90, "violations", "fence/litmus/method:local"), following("violations")),
+  EXPECT_EQ(gate(with_time(history(25, 10, 90, "violations", "fence/litmus/method:local")), following("all")),
             ExitCode::done);
-}
-
-/// Adds a counter to each of the runs from `first` on.
-Runs with(Runs runs, const std::string& counter, double value, std::size_t first = 0) {
-  for (Run& run : std::span(runs).subspan(first)) {
-    run.cases.front().metrics[counter].values = {value};
-  }
-  return runs;
 }
 
 TEST(Trend, AnUnsoundMethodsViolationsFailNothingUnlessItWasSound) {
   const Runs runs = history(25, 0, 9, "violations", "fence/litmus/method:mprotect");
-  EXPECT_EQ(gate(with(runs, "sound", 0)), ExitCode::done);
+  EXPECT_EQ(gate(with_time(with(runs, "sound", 0))), ExitCode::done);
   EXPECT_EQ(gate(with(with(runs, "sound", 1), "sound", 0, 25)), ExitCode::regression);
 }
 
@@ -118,7 +121,7 @@ TEST(Trend, FaultsAreCountedAgainstTheTrials) {
 
 TEST(Trend, MoreFencesOrAPageMoreIsNoRegression) {
   EXPECT_EQ(gate(with(history(25, 100, 300, "fences"), "real_time", 5), following("all")), ExitCode::done);
-  EXPECT_EQ(gate(history(25, 4096, 8192, "idle_lazy_free_bytes"), following("all")), ExitCode::done);
+  EXPECT_EQ(gate(with_time(history(25, 4096, 8192, "idle_lazy_free_bytes")), following("all")), ExitCode::done);
   EXPECT_EQ(gate(history(25, 4e6, 8e6, "idle_lazy_free_bytes"), following("all")), ExitCode::regression);
 }
 
@@ -182,6 +185,12 @@ TEST(Trend, AReturnToAnEarlierLevelIsNoRegression) {
 TEST(Trend, AFaultThatComesBackAndAnOldGainThatIsLostAreRegressions) {
   EXPECT_EQ(gate(runs_of(levels({{100, 8}, {150, 5}, {100, 6}, {150, 4}}))), ExitCode::regression);
   EXPECT_EQ(gate(runs_of(levels({{150, 8}, {100, 25}, {150, 4}}))), ExitCode::regression);
+}
+
+TEST(Trend, GoingPartOfTheWayBackIsNoReturn) {
+  EXPECT_EQ(gate(runs_of(levels({{100, 12}, {300, 3}, {240, 3}}))), ExitCode::regression);
+  EXPECT_EQ(gate(runs_of(levels({{1000, 12}, {100, 15}, {300, 3}}))), ExitCode::regression);
+  EXPECT_EQ(gate(runs_of(levels({{100, 12}, {300, 3}, {200, 3}, {100, 3}}))), ExitCode::done);
 }
 
 TEST(Trend, AnEarlierStepIsNotTakenForNoise) {
@@ -278,21 +287,33 @@ TEST(Trend, LeadsWithTheSlowdownsOfEachCommitAndWhatChangedThere) {
   EXPECT_THAT(std::get<Finding>(document.at(1)).sentence, HasSubstr("commit c26"));
 }
 
-TEST(Trend, TimesThatRiseTogetherOnAWanderingMachineAreInDoubt) {
-  const auto suite = [](double wander, double outlier) {
-    Runs runs = history(25, 100, 140);
-    for (std::size_t i = 0; i < runs.size(); ++i) {
-      const double time = (i < 25 ? 100 : 140) * (i % 5 == 0 ? wander : 1);
-      for (int other = 0; other < 12; ++other) {
-        const double own = other == 0 && i >= 25 ? outlier : 1;
-        runs[i].cases.push_back(invented::measured(fmt::format("r/{}", other), {{"real_time", {time * own}}}));
-      }
-    }
-    return runs;
-  };
-  EXPECT_EQ(gate(suite(1, 1)), ExitCode::regression);
-  EXPECT_EQ(gate(suite(0.92, 1)), ExitCode::failed);
-  EXPECT_EQ(gate(suite(0.92, 4)), ExitCode::regression);
+/// Ten figures that lie within 5% of 100, as often as asked.
+std::vector<double> restless(std::size_t times) {
+  std::vector<double> values;
+  for (std::size_t i = 0; i < times; ++i) {
+    values.insert(values.end(), {95, 105, 97, 103, 100, 96, 104, 98, 102, 100});
+  }
+  return values;
+}
+
+TEST(Trend, AStepWithinTheMarginOfNoiseIsNoPass) {
+  std::vector<double> values = restless(2);
+  values.insert(values.end(), 8, 122);
+  EXPECT_NE(gate(runs_of(values)), ExitCode::done);
+}
+
+TEST(Trend, TwoOldSpikesHideNoGrossChange) {
+  EXPECT_NE(gate(runs_of(levels({{100, 3}, {1000, 1}, {100, 4}, {1000, 1}, {100, 5}, {1000, 4}}))), ExitCode::done);
+}
+
+TEST(Trend, MediansWithinTheEarlierRunsRoundsAreNoiseAsTheyAreForCompare) {
+  Runs runs = history(25, 100, 120);
+  EXPECT_EQ(gate(runs), ExitCode::regression);
+  for (tool::Run& run : runs) {
+    std::vector<double>& rounds = run.cases[0].metrics["real_time"].values;
+    rounds = invented::about(rounds[0], 0.3);
+  }
+  EXPECT_EQ(changes_in(runs).size(), 0);
 }
 
 /// Twelve commits under two compilers, of which the quicker one slows down to the other's time.
@@ -319,6 +340,30 @@ TEST(Trend, AKeyAFolderOrAFileNameTellsTheArmsOfAMatrixApart) {
   }
   EXPECT_EQ(gate(matrix("job-{4}.json", "compiler")), ExitCode::regression);
   EXPECT_EQ(gate(matrix("{0}/{1}.json", "compiler", false)), ExitCode::regression);
+}
+
+TEST(Trend, AWordOrANumberInAPathTellsArmsApartThatWereMeasuredInTurnOrNot) {
+  Runs worded = matrix("", "load_avg");
+  for (std::size_t i = 0; i < worded.size(); ++i) {
+    worded[i].file = fmt::format("{}-{}.json", i % 2 == 0 ? "gcc" : "clang", std::string(1 + (i / 2), 'x'));
+  }
+  Runs undated = matrix("gcc-{3}/{4}.json", "compiler", false);
+  for (tool::Run& run : undated) {
+    run.context.values.erase("date");
+  }
+  for (const Runs& runs : {worded, undated, matrix("gcc-{3}/{1}.json", "load_avg", false)}) {
+    EXPECT_EQ(find_trend(runs, {}).histories.size(), 2) << runs[0].file;
+    EXPECT_EQ(gate(runs), ExitCode::regression) << runs[0].file;
+  }
+}
+
+TEST(Trend, MoreNumberedArmsThanCommitsDoNotPass) {
+  Runs runs = runs_of(std::vector<double>(56, 100));
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    runs[i].file = fmt::format("{}/gcc-{}.json", i / 8, 7 + (i % 8));
+  }
+  EXPECT_EQ(find_trend(runs, {}).histories.size(), 8);
+  EXPECT_THAT(text_of(runs), HasSubstr("The gate cannot tell: only their paths"));
 }
 
 TEST(Trend, ArmsThatCannotBeToldApartDoNotPass) {
@@ -396,6 +441,17 @@ TEST_F(TrendProperty, SlowerRoundsInTheLatestRunNeverTurnAFailureIntoAPass) {
     }
   }
   EXPECT_GT(failures, trials / 4);
+}
+
+TEST_F(TrendProperty, SlowerRunsSinceAStepNeverMakeItPass) {
+  for (int trial = 0; trial < 4 * trials; ++trial) {
+    const std::size_t at = between(4, 22);
+    std::vector<double> values = noisy(levels({{100, at}, {200, between(1, 8)}}), 0.03);
+    for (double& value : std::span(values).subspan(at)) {
+      value *= std::array{1.0, 1.0, 1.5, 3.0}.at(between(0, 3));
+    }
+    EXPECT_NE(gate(runs_of(values)), ExitCode::done) << testing::PrintToString(values);
+  }
 }
 
 TEST_F(TrendProperty, TheOrderOfCasesChangesNothing) {

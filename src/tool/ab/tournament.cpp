@@ -191,8 +191,8 @@ class Tournament {
   bool wants_rounds(std::size_t index) {
     Questions& questions = questions_[index];
     const Trial& trial = trials_[index];
-    // Asking takes time, and one more of very many rounds changes little.
-    if (trial.rounds > questions.asked_at + (questions.wants_rounds ? questions.asked_at / 16 : 0)) {
+    // Each look at a doubt is a chance to pass by luck, so the next one waits until the rounds have grown by half.
+    if (trial.rounds > questions.asked_at + (questions.wants_rounds ? questions.asked_at / 2 : 0)) {
       questions.asked_at = trial.rounds;
       questions.wants_rounds = std::ranges::any_of(questions.duels, [&](const Duel& duel) {
         return !duel.is_settled && judge(trial, duel, demand_.looks().last_risk()).outlook == Outlook::urgent;

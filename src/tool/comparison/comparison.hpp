@@ -77,6 +77,7 @@ struct Comparison {
   bool has_moved() const {
     return verdict == Verdict::worse || verdict == Verdict::better || verdict == Verdict::changed;
   }
+  bool may_have_moved() const { return has_moved() || in_doubt; }
   /// The smallest change that the interval's width would have told from none, as 0.05 for 5%.
   std::optional<double> detectable() const;
 };

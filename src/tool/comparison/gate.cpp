@@ -120,6 +120,8 @@ GateResult apply_gate(const ComparisonSet& set) {
                     gate.commands.empty() ? "" : " To settle it, run:"));
   } else if (judged.empty()) {
     say("The gate cannot tell: nothing could be judged, as the sides have no case in common.");
+  } else if (guarded.empty() && noisy.empty()) {
+    say("The gate cannot tell: it guards nothing, as no metric both lies above its floor and has a bad direction.");
   } else if (guards_little(guarded, noisy)) {
     say("The gate cannot tell: it guards too little to pass. Measure more rounds, or on a quieter machine.");
   } else {

@@ -20,8 +20,8 @@ struct GateResult {
   Document outcome() const;
 };
 
-/// A missing or failed case gives 3, then anything worse 1, then a doubt 3, and so does guarding under half of the
-/// times.
+/// A missing or failed case gives 3, then anything worse 1, then a doubt 3, and so does guarding nothing, or under half
+/// of the times.
 GateResult apply_gate(const ComparisonSet& set);
 
 /// For a terminal.

@@ -10,12 +10,12 @@
 #include <fmt/ranges.h>
 
 #include "support/exit_code.hpp"
+#include "tool/comparison/track.hpp"
 
 namespace vmcost::tool {
 namespace {
 
 using Runs = std::vector<const Run*>;
-using Groups = std::map<std::string, Runs>;
 
 bool has_allocator(const Run* run) { return run->context.find("allocator_label").has_value(); }
 
@@ -26,39 +26,48 @@ bool same_file(const Run& a, const Run& b) {
 
 /// `compare results results/latest` must not count the new run among the earlier ones.
 Runs earlier_runs(const StoredRuns& baseline, const StoredRuns& candidate) {
-  Runs all;
-  Runs others;
-  for (const Run& run : baseline.runs) {
-    all.push_back(&run);
-    if (std::ranges::none_of(candidate.runs, [&](const Run& other) { return same_file(run, other); })) {
-      others.push_back(&run);
+  Runs others = addresses_of(baseline.runs);
+  std::erase_if(others, [&](const Run* run) {
+    return std::ranges::any_of(candidate.runs, [&](const Run& other) { return same_file(*run, other); });
+  });
+  return others.empty() ? addresses_of(baseline.runs) : others;
+}
+
+/// The track that a new run continues, or null.
+const Track* track_for(const Run& run, const std::vector<Track>& tracks) {
+  const auto cases = run.by_name();
+  const auto is_kin = [&](const Run* old) {
+    // Other programs' files have no label, and are often named after a date or a commit.
+    return old->label() == run.label() ||
+           (!has_allocator(&run) && !has_allocator(old) &&
+            std::ranges::any_of(old->cases, [&](const CaseResult& entry) { return cases.contains(entry.name); }));
+  };
+  std::vector<const Track*> kin;
+  for (const Track& track : tracks) {
+    if (std::ranges::any_of(track.runs, is_kin)) {
+      kin.push_back(&track);
     }
   }
-  return others.empty() ? all : others;
-}
-
-bool shares_a_case(const Run& run, const std::map<std::string_view, const CaseResult*>& cases) {
-  return std::ranges::any_of(run.cases, [&](const CaseResult& entry) { return cases.contains(entry.name); });
-}
-
-/// Other programs' files have no label, and are often named after a date or a commit.
-Runs baseline_for(const std::string& label, const Groups& fresh, const Runs& earlier) {
-  const Run* newest = fresh.at(label).back();
-  const auto cases = newest->by_name();
-  const bool named_alike = std::ranges::any_of(earlier, [&](const Run* run) { return run->label() == label; });
-  Runs found;
-  std::ranges::copy_if(earlier, std::back_inserter(found), [&](const Run* run) {
-    if (named_alike || has_allocator(newest) || has_allocator(run)) {
-      return run->label() == label;
-    }
-    return !fresh.contains(run->label()) && shares_a_case(*run, cases);
-  });
-  return found;
+  return kin.empty() ? nullptr : &track_continued(kin, run);
 }
 
 Match labelled(Runs baseline, Runs candidate) {
   return {(baseline.empty() ? candidate : baseline).back()->label(),
           (candidate.empty() ? baseline : candidate).back()->label(), std::move(baseline), std::move(candidate)};
+}
+
+/// New runs that the earlier ones cannot tell apart are divided too, or a quick arm would hide a slow one.
+void add_matches(std::vector<Match>& matches, const Track& track, const Runs& fresh, bool is_one_of_several) {
+  const std::vector<Track> parts = tracks_of(fresh, fresh);
+  for (const Track& part : parts) {
+    Match& match = matches.emplace_back(labelled(track.runs, part.runs));
+    if (is_one_of_several) {
+      match.baseline_label = match.candidate_label = track.name;
+    }
+    if (parts.size() > 1) {
+      match.candidate_label = part.name + " after " + track.name;
+    }
+  }
 }
 
 [[noreturn]] void no_counterpart(const Run& file, const StoredRuns& folder) {
@@ -90,18 +99,22 @@ std::vector<Match> match_runs(const StoredRuns& baseline, const StoredRuns& cand
     return {labelled({&baseline.runs.front()}, {&candidate.runs.front()})};
   }
   const Runs earlier = earlier_runs(baseline, candidate);
-  Groups fresh;
+  const std::vector<Track> tracks = tracks_of(earlier, addresses_of(candidate.runs));
+  std::map<std::pair<std::string, const Track*>, Runs> fresh;
   for (const Run& run : candidate.runs) {
-    fresh[run.label()].push_back(&run);
+    const Track* track = track_for(run, tracks);
+    fresh[{track ? track->name : run.label(), track}].push_back(&run);
   }
 
   std::vector<Match> matches;
-  std::set<const Run*> used;
-  for (const auto& [label, runs] : fresh) {
-    Runs found = baseline_for(label, fresh, earlier);
-    used.insert(found.begin(), found.end());
-    if (!found.empty() || (baseline.is_folder && candidate.is_folder)) {
-      matches.push_back(labelled(std::move(found), runs));
+  std::set<const Track*> used;
+  for (const auto& [key, runs] : fresh) {
+    const Track* track = key.second;
+    if (track != nullptr) {
+      used.insert(track);
+      add_matches(matches, *track, runs, tracks.size() > 1);
+    } else if (baseline.is_folder && candidate.is_folder) {
+      matches.push_back(labelled({}, runs));
     }
   }
   if (matches.empty()) {
@@ -112,23 +125,21 @@ std::vector<Match> match_runs(const StoredRuns& baseline, const StoredRuns& cand
     return matches;
   }
 
-  Groups unmatched;
-  for (const Run* run : earlier) {
-    if (!used.contains(run)) {
-      unmatched[run->label()].push_back(run);
+  for (const Track& track : tracks) {
+    if (used.contains(&track)) {
+      continue;
     }
-  }
-  for (const auto& [label, runs] : unmatched) {
-    // An allocator that was tried once, long ago, must not fail every gate from then on.
-    const bool in_latest = runs.back()->file.parent_path() == earlier.back()->file.parent_path();
-    const bool superseded = std::ranges::any_of(used, [&](const Run* run) {
-      return run->context.time() > runs.back()->context.time() &&
-             std::ranges::count(earlier, run->label(), &Run::label) > 1;
-    });
-    if (in_latest || !superseded) {
-      matches.push_back(labelled(runs, {}));
+    // An allocator that was tried once, long ago, must not fail every gate from then on, nor must another machine.
+    const Run& last = *track.runs.back();
+    const bool in_latest = last.file.parent_path() == earlier.back()->file.parent_path();
+    const auto supersedes = [&](const Track* other) {
+      return other->runs.size() > 1 && other->runs.back()->context.time() > last.context.time();
+    };
+    const auto is_beside = [&](const Track* other) { return other->machine == track.machine; };
+    if (std::ranges::any_of(used, is_beside) && (in_latest || std::ranges::none_of(used, supersedes))) {
+      matches.push_back({track.name, track.name, track.runs, {}});
     } else {
-      notes.push_back(fmt::format("'{}' is left out: neither the new run nor the latest earlier one has it.", label));
+      notes.push_back(fmt::format("'{}' is left out, as no new run continues it.", track.name));
     }
   }
   return matches;

@@ -23,9 +23,9 @@ struct Match {
   std::vector<const Run*> candidate;
 };
 
-/// Two files are compared whatever their labels. Otherwise runs are matched by allocator label, and other programs'
-/// files by name or, failing that, by the cases they share. Adds a sentence to `notes` for what it leaves out, and
-/// throws InputError if a single file has no counterpart.
+/// Two files are compared whatever their labels. Otherwise the earlier runs are divided into tracks, and each new run
+/// meets the one that it is most like. Adds a sentence to `notes` for what it leaves out, and throws InputError if a
+/// single file has no counterpart, or a run has two.
 std::vector<Match> match_runs(const StoredRuns& baseline, const StoredRuns& candidate, std::vector<std::string>& notes);
 
 /// One case in every run of a match that has it, oldest first.

@@ -59,18 +59,22 @@ Level level_of(std::span<const Estimate> runs, double sign) {
       runs.size() >= enough_samples || runs.back().interval.has_value()};
 }
 
+/// Of two runs, either may be the odd one. So a doubt is measured from the better, and a change must lie beyond both.
+Level baseline_of(std::span<const Estimate> runs, double sign) {
+  if (runs.size() != 2) {
+    return level_of(runs, sign);
+  }
+  auto [better, worse] =
+      std::ranges::minmax({level_of(runs.first(1), sign), level_of(runs.last(1), sign)}, {}, &Level::centre);
+  better.rounds = {std::min(better.rounds.low, worse.rounds.low), std::max(better.rounds.high, worse.rounds.high)};
+  return better;
+}
+
 /// How far an unchanged run may stray. It comes from the baseline alone, so that a slower round can never turn a
 /// failure into a pass.
-struct Limits {
-  double margin = 0;
-  /// For the candidate's best round, which noise has touched the least, and for its median.
-  double best = 0;
-  double median = 0;
-};
-
-Limits limits_of(const Level& level, std::size_t runs, double floor, double confidence) {
+double margin_of(const Level& level, std::size_t runs, double floor, double confidence) {
   if (runs < enough_samples) {
-    return {floor, level.centre + floor, level.centre + floor};
+    return floor;
   }
   // A new run strays the further beyond the earlier ones the fewer they are. A spread that is large already comes from
   // the machine's having two states, and not from a long tail, so it is not multiplied.
@@ -81,8 +85,7 @@ Limits limits_of(const Level& level, std::size_t runs, double floor, double conf
   const double fair = std::max(floor, std::min(stray, size / 10));
   const double room = level.doubled() - level.medians.high;
   const bool has_rounds = level.rounds.low < level.medians.low;
-  const double margin = has_rounds && room > fair ? std::clamp(room / 2, fair, ample) : ample;
-  return {margin, level.medians.high + margin, level.rounds.high + std::max(floor, 4 * stray)};
+  return has_rounds && room > fair ? std::clamp(room / 2, fair, ample) : ample;
 }
 
 /// One side's runs of one metric. Disturbed ones count only if there are no others.
@@ -97,8 +100,7 @@ Record record_of(const Cases& cases, std::string_view metric) {
   Record runs{.is_disturbed = std::ranges::none_of(cases, is_sound)};
   for (const CaseResult* entry : cases) {
     if (const auto rounds = runs.is_disturbed ? *entry->find(metric) : sound_rounds(*entry, metric)) {
-      Estimate& run = runs.estimates.emplace_back(estimate_of(*rounds, schema::Fold::median));
-      run.interval = rounds->count() < enough_samples ? std::nullopt : run.interval;
+      runs.estimates.push_back(stored_estimate(*rounds));
       runs.samples = runs.estimates.size() > 1 ? runs.estimates.size() : rounds->count();
     }
   }
@@ -290,14 +292,19 @@ void add_match(ComparisonSet& set, const Match& match, const Criteria& criteria)
 
 }  // namespace
 
+Estimate stored_estimate(const Samples& rounds) {
+  const Estimate run = estimate_of(rounds, schema::Fold::median);
+  return rounds.count() < enough_samples ? Estimate{run.value} : run;
+}
+
 void judge_stored(Comparison& row, std::span<const Estimate> earlier, std::span<const Estimate> candidate,
                   const schema::Counter& meaning, const Criteria& criteria) {
   const double sign = meaning.better == schema::Direction::higher ? -1 : 1;
-  const Level before = level_of(earlier, sign);
+  const Level before = baseline_of(earlier, sign);
   const Level after = level_of(candidate, sign);
   const bool has_history = earlier.size() >= enough_samples;
   const bool has_noise = before.has_range && (has_history || after.has_range);
-  const Limits limits = limits_of(before, earlier.size(), meaning.floor, criteria.confidence);
+  const double margin = margin_of(before, earlier.size(), meaning.floor, criteria.confidence);
   const auto shift = [&](double from, double to) { return log_ratio(sign * from, sign * to, meaning.floor); };
 
   row.baseline_value = sign * before.centre;
@@ -309,28 +316,24 @@ void judge_stored(Comparison& row, std::span<const Estimate> earlier, std::span<
   const auto [low, high] = std::minmax({shift(before.rounds.high, own.low), shift(before.rounds.low, own.high)});
   const double apart = std::max(after.rounds.low - before.rounds.high, before.rounds.low - after.rounds.high);
   conclude(row, shift(before.centre, after.centre), has_noise ? std::optional(Interval{low, high}) : std::nullopt,
-           has_noise && apart > limits.margin, meaning, criteria.threshold);
+           has_noise && apart > margin, meaning, criteria.threshold);
   if (!has_noise) {
     row.add_note(fmt::format("an interval needs {} repetitions a side", enough_samples));
   }
 
-  const bool strays = after.rounds.low > limits.best || after.centre > limits.median;
-  row.in_doubt = row.verdict == Verdict::inconclusive && strays &&
-                 sign * shift(before.centre, after.centre) > std::log1p(criteria.threshold);
-  const bool is_steady =
-      has_noise && before.doubled() > (has_history ? limits.best : before.rounds.high + meaning.floor);
+  const double limit = before.medians.high + margin;
+  const bool is_steady = has_noise && before.doubled() > (has_history ? limit : before.rounds.high + meaning.floor);
   row.guard = is_steady ? Guard::guarded : Guard::too_noisy;
   row.guard = std::abs(before.centre) <= meaning.floor ? Guard::needless : row.guard;
-}
 
-void judge_stored(Comparison& row, std::span<const double> earlier, std::span<const double> candidate,
-                  const schema::Counter& meaning, const Criteria& criteria) {
-  const auto as_runs = [](std::span<const double> values) {
-    std::vector<Estimate> runs(values.size());
-    std::ranges::transform(values, runs.begin(), [](double value) { return Estimate{value}; });
-    return runs;
-  };
-  judge_stored(row, as_runs(earlier), as_runs(candidate), meaning, criteria);
+  // Noise excuses a loss only so far: not if the whole interval is past the threshold, nor if the best round, which
+  // noise has touched the least, is past the margin, nor if the loss is gross.
+  const double least = std::log1p(criteria.threshold);
+  const double loss = sign * shift(before.centre, after.centre);
+  const double gross = has_history ? std::log(is_steady ? 2 : 5) : least;
+  row.in_doubt = row.verdict == Verdict::inconclusive && loss > least &&
+                 (std::min(sign * low, sign * high) > least || after.rounds.low > limit ||
+                  (loss >= gross && after.centre > before.centre + meaning.floor));
 }
 
 Comparison compare_rounds(const CaseResult& baseline, const CaseResult& candidate, std::string_view metric) {

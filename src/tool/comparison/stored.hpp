@@ -17,13 +17,12 @@ inline constexpr std::size_t enough_runs = 5;
 inline constexpr double stored_threshold = 0.10;
 inline constexpr double stored_confidence = 0.95;
 
-/// The method, for one metric: gives `row` its figures, verdict, guard and doubt. Each element is one run, and neither
-/// side may be empty. A run's interval is the range of its rounds, and is absent if it has fewer than three.
-void judge_stored(Comparison& row, std::span<const Estimate> earlier, std::span<const Estimate> candidate,
-                  const schema::Counter& meaning, const Criteria& criteria);
+/// The median of a run's rounds, and their range if they are three or more.
+Estimate stored_estimate(const Samples& rounds);
 
-/// The same for runs of which only the medians are known.
-void judge_stored(Comparison& row, std::span<const double> earlier, std::span<const double> candidate,
+/// The method, for one metric: gives `row` its figures, verdict, guard and doubt. Each element is one run, and neither
+/// side may be empty.
+void judge_stored(Comparison& row, std::span<const Estimate> earlier, std::span<const Estimate> candidate,
                   const schema::Counter& meaning, const Criteria& criteria);
 
 /// Two results of one run. They took turns, so no drift lies between them.

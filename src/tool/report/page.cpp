@@ -10,9 +10,9 @@
 #include "support/output_file.hpp"
 #include "text/wording.hpp"
 #include "text/writers.hpp"
+#include "tool/comparison/track.hpp"
 #include "tool/report/assets.hpp"
 #include "tool/report/page_data.hpp"
-#include "tool/tracking/track.hpp"
 
 namespace vmcost::tool {
 namespace {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tool/comparison/criteria.hpp"
+#include "tool/results/estimate.hpp"
 
 namespace vmcost::tool {
 
@@ -34,14 +35,13 @@ struct Shift {
 
 struct Course {
   std::vector<Shift> shifts;
-  /// The values with every shift taken out, so that all show the noise of the present level.
-  std::vector<double> levelled;
-  /// Where a stretch begins that proves no shift, but in which most values and the last are worse than those before.
-  std::optional<std::size_t> suspect;
+  /// The runs that the latest one is to be judged by, if they are not simply those before it. Either shifts have been
+  /// taken out of them, or they precede a stretch that proves no shift but looks worse, as the latest run does.
+  std::vector<Estimate> usual;
 };
 
-/// `values` are finite, and oldest first. `recent` is how many of them count as the latest.
-Course follow(std::span<const double> values, const schema::Counter& meaning, const Criteria& criteria,
+/// `runs` are finite, and oldest first. `recent` is how many of them count as the latest.
+Course follow(std::span<const Estimate> runs, const schema::Counter& meaning, const Criteria& criteria,
               std::size_t recent);
 
 }  // namespace vmcost::tool

@@ -16,17 +16,17 @@ namespace vmcost::tool {
 namespace {
 
 /// Absent where a disturbance spoiled it. A total is taken per round, so that a change of `--rounds` is no change.
-std::optional<double> figure_of(const CaseResult& entry, const Series& series) {
+std::optional<Estimate> figure_of(const CaseResult& entry, const Series& series) {
   const std::optional<Samples> samples = sound_rounds(entry, series.metric);
   if (!samples || (series.is_rate && entry.figure(schema::trials).value_or(0) <= 0)) {
     return std::nullopt;
   }
   if (series.is_rate) {
-    return samples->total() * 1e6 / entry.figure(schema::trials).value_or(1);
+    return Estimate{samples->total() * 1e6 / entry.figure(schema::trials).value_or(1)};
   }
   return series.meaning().fold == schema::Fold::total
-             ? samples->total() / static_cast<double>(std::max<std::size_t>(samples->count(), 1))
-             : samples->typical();
+             ? Estimate{samples->total() / static_cast<double>(std::max<std::size_t>(samples->count(), 1))}
+             : stored_estimate(*samples);
 }
 
 Series start_series(const CaseResult& entry, const std::string& metric) {
@@ -45,7 +45,7 @@ std::vector<Series> series_of(const Track& track, const Criteria& criteria) {
       }
       for (const std::string& metric : criteria.metrics.among({&entry})) {
         Series& series = by_name.try_emplace({entry.name, metric}, start_series(entry, metric)).first->second;
-        if (const auto figure = figure_of(entry, series); figure && std::isfinite(*figure)) {
+        if (const auto figure = figure_of(entry, series); figure && std::isfinite(figure->value)) {
           series.runs.push_back(run);
           series.values.push_back(*figure);
         }
@@ -80,34 +80,6 @@ std::vector<Change> changes_of(const Course& course, const Series& series, const
   return changes;
 }
 
-/// For each run, the logarithm of how slow its times were on the whole. It is 0 if they are too few to tell.
-std::vector<double> paces_of(const History& history) {
-  constexpr std::size_t fewest_times = 10;
-  std::vector<std::vector<double>> slowness(history.track.runs.size());
-  for (const Series& series : history.series) {
-    const double usual = median(series.values);
-    for (std::size_t i = 0; i < series.runs.size() && series.meaning().is_time(); ++i) {
-      if (std::min(usual, series.values[i]) > series.meaning().floor) {
-        slowness[series.runs[i]].push_back(std::log(series.values[i] / usual));
-      }
-    }
-  }
-  std::vector<double> paces(slowness.size());
-  std::ranges::transform(slowness, paces.begin(),
-                         [](const auto& run) { return run.size() < fewest_times ? 0 : median(run); });
-  return paces;
-}
-
-/// A machine whose pace has wandered before may be why most times rose at once. On a shared host the times that suffer
-/// most rise by about the fourth power of what the typical one does.
-bool may_be_drift(const Change& change, std::size_t shown_run, std::span<const double> paces, double threshold) {
-  const auto before = paces.first(change.run).last(std::min(change.run, remembered_runs));
-  const auto [quickest, slowest] = std::ranges::minmax(before);
-  const double rise =
-      std::ranges::max(paces.first(shown_run + 1).subspan(change.run)) - median({before.begin(), before.end()});
-  return 2 * (slowest - quickest) > std::log1p(threshold) && log_ratio(change.before, change.after, 0) < 4 * rise;
-}
-
 bool is_retired(const Track& track, const std::vector<Track>& tracks, std::size_t recent) {
   const auto ended = track.runs.back()->context.time();
   return !track.stands_apart && std::ranges::any_of(tracks, [&](const Track& other) {
@@ -132,18 +104,6 @@ Match latest_match(const Track& track, const Track& newest) {
 
 bool is_lost(const Comparison& row) { return row.verdict == Verdict::missing || row.verdict == Verdict::error; }
 
-/// `compare` takes a recent shift among the earlier runs for noise. This judges the latest run without it.
-void judge_again(Comparison& row, const Series& series, const Course& course, const Criteria& criteria) {
-  const std::size_t last = series.values.size() - 1;
-  const std::size_t cut = course.suspect.value_or(last);
-  const auto usual = std::span(course.levelled).first(cut).last(std::min(cut, remembered_runs));
-  if (course.suspect || !std::ranges::equal(usual, std::span(series.values).first(cut).last(usual.size()))) {
-    row.note.clear();
-    judge_stored(row, usual, std::span(series.values).last(1), criteria.metrics.meaning(row.metric, row.origin),
-                 criteria);
-  }
-}
-
 /// One run is no level. But a single broken guarantee is proof.
 void heed_changes(Comparison& row, const Series& series) {
   if (std::ranges::any_of(series.changes, &Change::is_regression)) {
@@ -164,16 +124,10 @@ RowKey key_of(const Comparison& row) { return {row.candidate, row.name, row.metr
 
 /// Finds the changes of a series, and brings them to bear on its row, if `rows` have one. They are sorted by their
 /// keys.
-void examine(Series& series, const History& history, std::span<const double> paces, std::vector<Comparison>& rows,
-             const TrendRules& rules) {
+void examine(Series& series, const History& history, std::vector<Comparison>& rows, const TrendRules& rules) {
   const schema::Counter meaning = rules.criteria.metrics.meaning(series.metric, series.origin);
   const Course course = follow(series.values, meaning, rules.criteria, rules.recent);
   series.changes = changes_of(course, series, history, rules);
-  for (Change& change : series.changes) {
-    const std::size_t shown_run = series.runs[change.shown_at + lasting_runs - 1];
-    change.in_doubt =
-        change.in_doubt || (meaning.is_time() && may_be_drift(change, shown_run, paces, rules.criteria.threshold));
-  }
   for (Comparison& row :
        std::ranges::equal_range(rows, RowKey{history.track.name, series.name, series.metric}, {}, key_of)) {
     if (is_lost(row)) {
@@ -181,8 +135,11 @@ void examine(Series& series, const History& history, std::span<const double> pac
     }
     const bool has_direction =
         meaning.better == schema::Direction::lower || meaning.better == schema::Direction::higher;
-    if (has_direction && meaning.role != schema::Role::fault && series.runs.back() + 1 == history.track.runs.size()) {
-      judge_again(row, series, course, rules.criteria);
+    // `compare` takes a recent shift among the earlier runs for noise, so the latest run is judged again without it.
+    if (has_direction && meaning.role != schema::Role::fault && !course.usual.empty() &&
+        series.runs.back() + 1 == history.track.runs.size()) {
+      row.note.clear();
+      judge_stored(row, course.usual, std::span(series.values).last(1), meaning, rules.criteria);
     }
     heed_changes(row, series);
   }
@@ -206,10 +163,10 @@ std::vector<std::string> obstacles_of(const std::vector<History>& histories, con
     obstacles.push_back(fmt::format("it takes {} runs to find a change, and {}", fewest_runs, listed(young)));
   }
   if (!undecided.empty()) {
-    obstacles.push_back(fmt::format(
-        "{} follow one another, and only their paths differ, so they may be one history or several; examine each by "
-        "itself, or name their files alike",
-        listed(undecided)));
+    obstacles.push_back(
+        fmt::format("only their paths tell {} apart, so they may be one history or several; examine each by itself, or "
+                    "name their files alike",
+                    listed(undecided)));
   }
   return obstacles;
 }
@@ -239,7 +196,7 @@ Trend find_trend(std::span<const Run> runs, const TrendRules& rules) {
   if (runs.empty()) {
     return trend;
   }
-  const std::vector<Track> tracks = tracks_of(runs);
+  const std::vector<Track> tracks = tracks_of(addresses_of(runs));
   const Track& newest = *std::ranges::max_element(tracks, {}, [](const Track& track) { return track.runs.back(); });
   std::vector<Match> matches;
   for (const Track& track : tracks) {
@@ -251,9 +208,8 @@ Trend find_trend(std::span<const Run> runs, const TrendRules& rules) {
   trend.latest = compare_matches(matches, rules.criteria);
   std::ranges::sort(trend.latest.comparisons, {}, key_of);
   for (History& history : trend.histories) {
-    const std::vector<double> paces = paces_of(history);
     for (Series& series : history.series) {
-      examine(series, history, paces, trend.latest.comparisons, rules);
+      examine(series, history, trend.latest.comparisons, rules);
       trend.judged += series.values.size() >= fewest_runs ? 1U : 0U;
     }
   }

@@ -9,8 +9,8 @@
 
 #include "tool/comparison/gate.hpp"
 #include "tool/comparison/stored.hpp"
+#include "tool/comparison/track.hpp"
 #include "tool/tracking/shifts.hpp"
-#include "tool/tracking/track.hpp"
 
 namespace vmcost::tool {
 
@@ -48,7 +48,7 @@ struct Series {
   bool is_rate = false;
   /// The runs that measured it undisturbed, as indices into the track's, and the figure from each.
   std::vector<std::size_t> runs;
-  std::vector<double> values;
+  std::vector<Estimate> values;
   std::vector<Change> changes;
 
   schema::Counter meaning() const { return schema::meaning_of(metric, origin); }

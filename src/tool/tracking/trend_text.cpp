@@ -66,12 +66,14 @@ json plot_of(const Track& track, const Series& series) {
                        {"is_creep", change.is_creep},
                        {"text", levels_text(series, change.before, change.after) + ", " + verdict_of(change)}});
   }
+  std::vector<double> values(series.values.size());
+  std::ranges::transform(series.values, values.begin(), &Estimate::value);
   return {{"track", harmless(track.name)},
           {"name", harmless(schema::short_name(series.name))},
           {"metric", harmless(series.metric) + (series.is_rate ? " in a million trials" : "")},
           {"unit", unit_name(series.meaning().unit)},
           {"runs", series.runs},
-          {"values", series.values},
+          {"values", values},
           {"changes", changes}};
 }
 
