@@ -1,7 +1,13 @@
 #include "memory/release_queue.hpp"
 
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <climits>
 #include <memory>
 
+#include "memory/signals_held.hpp"
 #include "os/monotonic.hpp"
 #include "os/slices.hpp"
 #include "os/uncancellable.hpp"
@@ -20,6 +26,7 @@ class QueueLock {
   ~QueueLock() { pthread_mutex_unlock(&mutex_); }
 
  private:
+  SignalsHeld signals_held_;
   Uncancellable uncancellable_;
   pthread_mutex_t& mutex_;
 };
@@ -29,6 +36,11 @@ void unlocked(pthread_mutex_t& mutex, Call call) {
   pthread_mutex_unlock(&mutex);
   call();
   pthread_mutex_lock(&mutex);
+}
+
+template <class Call>
+void unlocked_with_signals(pthread_mutex_t& mutex, Call call) {
+  unlocked(mutex, [&] { SignalsHeld::except_in(call); });
 }
 
 }  // namespace
@@ -48,12 +60,12 @@ template <class Call>
 void ReleaseQueue::change_thread(Call call) {
   state_ = Thread::changing;
   bool runs = false;
-  unlocked(mutex_, [&] {
+  unlocked_with_signals(mutex_, [&] {
     thread_.join();
     runs = call();
   });
   state_ = runs ? Thread::running : Thread::absent;
-  pthread_cond_broadcast(&progress_);
+  announce_progress();
 }
 
 bool ReleaseQueue::wake() noexcept {
@@ -86,7 +98,7 @@ void ReleaseQueue::work_off(std::size_t bytes) noexcept {
 void ReleaseQueue::wait() noexcept {
   const QueueLock lock(mutex_);
   for (const std::uint64_t last = pushed_; oldest_ < last;) {
-    pthread_cond_wait(&progress_, &mutex_);
+    await_progress();
   }
 }
 
@@ -98,7 +110,7 @@ void ReleaseQueue::pause() noexcept {
     purge_one_piece();
   }
   while (oldest_ != pushed_ || state_ != Thread::absent) {
-    pthread_cond_wait(&progress_, &mutex_);
+    await_progress();
   }
   change_thread([] { return false; });
 }
@@ -112,9 +124,28 @@ void ReleaseQueue::resume() noexcept {
 void ReleaseQueue::resume_in_child() noexcept {
   std::construct_at(&mutex_, pthread_mutex_t PTHREAD_MUTEX_INITIALIZER);
   std::construct_at(&work_, pthread_cond_t PTHREAD_COND_INITIALIZER);
-  std::construct_at(&progress_, pthread_cond_t PTHREAD_COND_INITIALIZER);
   pauses_ = 0;
   state_ = Thread::absent;
+}
+
+// A condition variable would take the lock again before signals could be held.
+void ReleaseQueue::await_progress() {
+  unlocked_with_signals(
+      mutex_, [this, seen = progress_.load()] { syscall(SYS_futex, &progress_, FUTEX_WAIT_PRIVATE, seen, nullptr); });
+}
+
+void ReleaseQueue::announce_progress() {
+  ++progress_;
+  syscall(SYS_futex, &progress_, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+template <class Call>
+void ReleaseQueue::call_owner(Call call) {
+  if (owner_.uses_allocator()) {
+    unlocked_with_signals(mutex_, call);
+  } else {
+    unlocked(mutex_, call);
+  }
 }
 
 std::size_t ReleaseQueue::purge_one_piece() {
@@ -123,16 +154,16 @@ std::size_t ReleaseQueue::purge_one_piece() {
   const std::span<std::byte> piece = Slices(entry.job.bytes.subspan(entry.taken), owner_.piece_bytes())[0];
   entry.taken += piece.size();
   untaken_ += entry.taken == size ? 1 : 0;
-  unlocked(mutex_, [&] { owner_.purge(entry.job, piece); });
+  call_owner([&] { owner_.purge(entry.job, piece); });
   entry.purged += piece.size();
   if (entry.purged == size) {
-    unlocked(mutex_, [&] { owner_.finish(entry.job); });
+    call_owner([&] { owner_.finish(entry.job); });
     entry.is_gone = true;
     pending_bytes_ -= size;
     while (oldest_ != pushed_ && ring_[oldest_ % ring_.size()].is_gone) {
       ++oldest_;
     }
-    pthread_cond_broadcast(&progress_);
+    announce_progress();
   }
   return piece.size();
 }
@@ -149,13 +180,13 @@ void* ReleaseQueue::run(void* self) {
   queue.owner_.enter_thread();
   const QueueLock lock(queue.mutex_);
   while (queue.state_ == Thread::changing) {
-    pthread_cond_wait(&queue.progress_, &queue.mutex_);
+    queue.await_progress();
   }
   while (queue.untaken_ != queue.pushed_ || queue.await_work()) {
     queue.purge_one_piece();
   }
   queue.state_ = Thread::absent;
-  pthread_cond_broadcast(&queue.progress_);
+  queue.announce_progress();
   return nullptr;
 }
 

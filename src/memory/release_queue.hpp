@@ -4,7 +4,8 @@
 // depends on the queue's own thread for more than the piece in its hands. That thread exists only while there is work.
 //
 // Nothing calls the allocator or the owner while it holds the queue's lock, and only wake() and pause() start or join
-// the thread. All else may therefore be called from inside an allocator.
+// the thread. All else may therefore be called from inside an allocator. A caller's signals are held, except while it
+// waits for another thread or calls the allocator.
 #pragma once
 
 #include <pthread.h>
@@ -37,6 +38,8 @@ class ReleaseQueue {
     virtual void purge(const Job& job, std::span<std::byte> piece) noexcept = 0;
     /// One `free` or `munmap`.
     virtual void finish(const Job& job) noexcept = 0;
+    /// Whether those two may take the allocator's locks.
+    virtual bool uses_allocator() const noexcept { return true; }
     /// All but the body and its argument. One thread at a time asks, and only while the queue's own does not exist.
     virtual GuestThread::Plan plan_thread() noexcept = 0;
     /// The first thing that the queue's own thread does.
@@ -85,6 +88,10 @@ class ReleaseQueue {
   // These are called with the lock held, and let go of it while they work or wait.
   std::size_t purge_one_piece();
   bool await_work();
+  void await_progress();
+  void announce_progress();
+  template <class Call>
+  void call_owner(Call call);
   template <class Call>
   void change_thread(Call call);
 
@@ -94,7 +101,8 @@ class ReleaseQueue {
   pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
   /// Only the queue's thread waits for `work_`.
   pthread_cond_t work_ = PTHREAD_COND_INITIALIZER;
-  pthread_cond_t progress_ = PTHREAD_COND_INITIALIZER;
+  /// A futex, which changes whenever a job is gone or the thread has a new state.
+  std::atomic<std::uint32_t> progress_ = 0;
   /// Jobs are numbered as they come. Those before `oldest_` are gone, and those before `untaken_` are wholly taken.
   std::array<Entry, 1024> ring_{};
   std::uint64_t oldest_ = 0;

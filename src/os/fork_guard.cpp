@@ -62,6 +62,11 @@ ForkGuard::ForkGuard(std::function<void()> before, std::function<void()> in_pare
   entry_ = registry.guards.insert(registry.guards.end(), this);
 }
 
+void ForkGuard::pass_all() {
+  Registry::lock_all();
+  Registry::unlock_all();
+}
+
 ForkGuard::~ForkGuard() {
   Registry& registry = Registry::instance();
   const std::lock_guard lock(registry.mutex);

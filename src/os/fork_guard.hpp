@@ -18,6 +18,9 @@ class ForkGuard {
   ForkGuard& operator=(const ForkGuard&) = delete;
   ~ForkGuard();
 
+  /// Takes every guard and lets it go again, as a fork does in the parent.
+  static void pass_all();
+
  private:
   struct Registry;
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdint>
 #include <utility>
@@ -20,6 +21,32 @@ namespace {
 /// One cpu_set_t holds 1,024 CPUs; kernels are built for up to 8,192.
 using CpuSets = std::array<cpu_set_t, 8>;
 
+constinit thread_local std::optional<bool> starter_was_filtered;
+
+constinit std::optional<pthread_key_t> main_thread_key;
+constinit std::atomic<bool> main_thread_has_ended = false;
+void (*join_all_guests)() = nullptr;
+
+/// The key's destructor runs for a thread that has a value for it.
+void mark_main_thread() {
+  main_thread_has_ended = false;
+  if (main_thread_key) {
+    pthread_setspecific(*main_thread_key, &main_thread_key);
+  }
+}
+
+void on_main_threads_end(void* /*value*/) {
+  main_thread_has_ended = true;
+  join_all_guests();
+}
+
+/// This code may be part of a plug-in that is being unloaded.
+[[gnu::destructor]] void forget_main_thread() {
+  if (main_thread_key) {
+    pthread_key_delete(*main_thread_key);
+  }
+}
+
 void move_to(pthread_t thread, std::span<const int> cpus) {
   CpuSets set{};
   for (const int cpu : cpus) {
@@ -33,7 +60,7 @@ void add_main_threads_cpus(pthread_t thread) {
   CpuSets both{};
   if (sched_getaffinity(0, sizeof own, own.data()) == 0 && sched_getaffinity(getpid(), sizeof both, both.data()) == 0) {
     CPU_OR_S(sizeof both, both.data(), both.data(), own.data());
-    if (CPU_EQUAL_S(sizeof both, both.data(), own.data()) == 0 && !has_system_call_filter()) {
+    if (CPU_EQUAL_S(sizeof both, both.data(), own.data()) == 0) {
       pthread_setaffinity_np(thread, sizeof both, both.data());
     }
   }
@@ -64,15 +91,28 @@ int rank_of(pid_t thread) {
 }  // namespace
 
 // `prctl` could tell as well, but a filter may kill for that too.
-bool has_system_call_filter() noexcept { return number_after("/proc/thread-self/status", "Seccomp:") != 0; }
+bool has_system_call_filter() noexcept {
+  return starter_was_filtered ? *starter_was_filtered : number_after("/proc/thread-self/status", "Seccomp:") != 0;
+}
 
-bool is_fit_to_start_thread() noexcept { return rank_of(0) <= rank_of(getpid()); }
+bool is_fit_to_start_thread() noexcept { return !main_thread_has_ended && rank_of(0) <= rank_of(getpid()); }
+
+void end_guests_with_main_thread(void (*join_all)()) noexcept {
+  if (pthread_key_t key{}; gettid() == getpid() && pthread_key_create(&key, on_main_threads_end) == 0) {
+    join_all_guests = join_all;
+    main_thread_key = key;
+    mark_main_thread();
+    pthread_atfork(nullptr, nullptr, mark_main_thread);
+  }
+}
 
 bool GuestThread::start(const Plan& plan) noexcept {
+  if (main_thread_has_ended) {
+    return false;
+  }
   const Uncancellable uncancellable;
-  body_ = plan.body;
-  argument_ = plan.argument;
-  is_batch_ = plan.is_batch;
+  plan_ = plan;
+  is_filtered_ = !plan.is_known_unfiltered && has_system_call_filter();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   sigset_t signals;
@@ -88,11 +128,13 @@ bool GuestThread::start(const Plan& plan) noexcept {
   handle_ = thread;
   if (!plan.cpus.empty()) {
     move_to(thread, plan.cpus);
-  } else {
+  } else if (!is_filtered_) {
     add_main_threads_cpus(thread);
   }
   // For another thread than the caller this writes to procfs, and needs no `prctl`.
-  pthread_setname_np(thread, plan.name);
+  if (!plan.is_known_unfiltered) {
+    pthread_setname_np(thread, plan.name);
+  }
   return true;
 }
 
@@ -112,10 +154,14 @@ void GuestThread::join() noexcept {
 void* GuestThread::run(void* self) {
   auto& thread = *static_cast<GuestThread*>(self);
   thread.id_ = gettid();
-  if (thread.is_batch_ && !has_system_call_filter()) {
+  starter_was_filtered = thread.is_filtered_;
+  if (thread.plan_.is_known_unfiltered) {
+    pthread_setname_np(pthread_self(), thread.plan_.name);
+  }
+  if (thread.plan_.is_batch && !thread.is_filtered_) {
     become_batch_thread();
   }
-  return thread.body_(thread.argument_);
+  return thread.plan_.body(thread.plan_.argument);
 }
 
 }  // namespace vmcost::detail

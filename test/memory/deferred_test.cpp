@@ -2,8 +2,10 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -12,6 +14,7 @@
 
 #include "kit/refusal.hpp"
 #include "kit/residency.hpp"
+#include "kit/sanitized.hpp"
 #include "memory/kernel_spy.hpp"
 #include "os/mmap_lock.hpp"
 #include "vmcost/error.hpp"
@@ -194,6 +197,34 @@ TEST(DeferredResource, SurvivesAHardenedUnitAndOneThatRefusesThreads) {
 
 TEST(DeferredResource, RefusesCpusThatCannotBeHadWhenItIsMade) {
   EXPECT_THROW(MemoryResource({.strategy = Strategy::deferred, .reclaimer_cpus = {16000}}), Unavailable);
+}
+
+// The thread lingers after its work, and would run the exit handlers with every signal blocked.
+TEST(DeferredResource, ItsThreadIsNeverTheLastToEnd) {
+  if (test::sanitized || !test::can_refuse()) {
+    GTEST_SKIP() << "a sanitizer or an emulator may have a thread of its own";
+  }
+  // The thread that forks is the child's main one. Its stack has no handler to stop `pthread_exit`.
+  const auto fork_and_end = [](void* result) -> void* {
+    if (const pid_t child = fork(); child != 0) {
+      waitpid(child, static_cast<int*>(result), 0);
+      return nullptr;
+    }
+    std::atexit([] {
+      sigset_t blocked;
+      pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+      _exit(sigismember(&blocked, SIGTERM));
+    });
+    std::thread([] {}).join();
+    static MemoryResource memory({.source = Source::mmap, .strategy = Strategy::deferred});
+    memory.acquire(mebibyte);
+    pthread_exit(nullptr);
+  };
+  int result = -1;
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, nullptr, fork_and_end, &result), 0);
+  pthread_join(thread, nullptr);
+  EXPECT_EQ(result, 0);
 }
 
 TEST(DeferredResourceDeathTest, AProcessWithOneThreadNeverGetsASecond) {

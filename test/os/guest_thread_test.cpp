@@ -68,6 +68,20 @@ TEST(GuestThread, SurvivesAFilterThatKillsForSchedulingCallsAndPrctl) {
       [] { on_guest([] { EXPECT_TRUE(has_system_call_filter()); }); });
 }
 
+// A file that cannot be read counts as a filter.
+TEST(GuestThread, KnowsWhetherItIsFilteredWithoutADescriptor) {
+  const bool is_filtered = has_system_call_filter();
+  on_guest([&] {
+    rlimit usual{};
+    getrlimit(RLIMIT_NOFILE, &usual);
+    const rlimit none{0, usual.rlim_max};
+    setrlimit(RLIMIT_NOFILE, &none);
+    const bool answer = has_system_call_filter();
+    setrlimit(RLIMIT_NOFILE, &usual);
+    EXPECT_EQ(answer, is_filtered);
+  });
+}
+
 TEST(GuestThread, AThreadThatIsLessFavouredThanTheMainOneIsUnfitToStartIt) {
   const int own = getpriority(PRIO_PROCESS, 0);
   const auto is_fit_after = [](auto change) {

@@ -180,6 +180,15 @@ void in_forked_child() {
   wait(nullptr);
 }
 
+/// As in a coroutine on a used stack, what stands for its return address leads nowhere.
+[[gnu::noinline]] void free_in_coroutine() {
+  auto* const slot = static_cast<void* volatile*>(__builtin_frame_address(0)) + 1;
+  void* const real = *slot;
+  *slot = reinterpret_cast<void*>(0x7770);
+  free_one();
+  *slot = real;
+}
+
 void die_after_free(int signal) {
   threaded(free_one);
   std::raise(signal);
@@ -220,6 +229,7 @@ const std::map<std::string, void (*)()> scenarios{
     {"alone", [] { repeat(free_one), count_threads(); }},
     {"results", [] { threaded(check_results); }},
     {"signals", count_signals},
+    {"coroutine", [] { threaded(free_in_coroutine); }},
     {"leave", leave_main_first},
     {"daemon", [] { threaded(in_forked_child); }},
     {"overrun", [] { prctl(PR_SET_DUMPABLE, 0), std::free(filled(std::malloc(bytes + 10), bytes + 11)); }},

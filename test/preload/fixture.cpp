@@ -66,6 +66,11 @@ bool allocator_gives_back(std::size_t size) {
   return gives_back;
 }
 
+preload::Hindrance free_new(std::size_t size) {
+  std::free(std::malloc(size));
+  return status().hindrance;
+}
+
 void in_threaded_child(const std::function<void()>& body) {
   in_child([&] {
     start_idle_thread();
@@ -85,7 +90,10 @@ void Deferred::SetUp() {
   if (status().settings.strategy != Strategy::deferred) {
     GTEST_SKIP() << "purge_first has no queue and no thread";
   }
-  if (preload::are_mappings_limited()) {
+  if (!allocator_gives_back(std::size_t{40} << 20)) {
+    GTEST_SKIP() << "this allocator keeps a large block";
+  }
+  if (preload::Room::survey().are_mappings_limited()) {
     GTEST_SKIP() << "nothing waits under a limit on addresses";
   }
 }

@@ -27,6 +27,9 @@ std::byte* filled_mapping(std::size_t size);
 /// Whether this allocator's `free` hands a block of this size to the kernel.
 bool allocator_gives_back(std::size_t size);
 
+/// Frees a new block, and returns what that met. Inside a Gate, the block need not be filled to be handed over.
+preload::Hindrance free_new(std::size_t size = std::size_t{40} << 20);
+
 /// As in_child, with a second thread in the child for the preload to spare.
 void in_threaded_child(const std::function<void()>& body);
 
@@ -36,6 +39,7 @@ class Preload : public testing::Test {
   void SetUp() override;
 };
 
+/// Besides, a large `free` is handed to the purging thread.
 class Deferred : public Preload {
  protected:
   void SetUp() override;

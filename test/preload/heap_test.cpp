@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -10,6 +11,7 @@
 #include <new>
 #include <span>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "kit/refusal.hpp"
@@ -64,9 +66,8 @@ TEST_F(Preload, TakesALargeBlockFromEveryFormOfRelease) {
 
 TEST_F(Deferred, ASmallRequestWorksNothingOff) {
   std::free(std::malloc(100));
-  std::byte* const mapping = filled_mapping(size);
   const Gate gate;
-  munmap(mapping, size);
+  ASSERT_EQ(free_new(), Hindrance::none);
   EXPECT_EQ(purged_in([] { std::free(std::malloc(100)); }), 0U);
 }
 
@@ -112,9 +113,6 @@ TEST_F(Preload, AHeapThatGlibcWasToldToKeepKeepsItsPages) {
 }
 
 TEST_F(Deferred, TheCallerOfFreeLeavesTheWorkToTheThread) {
-  if (!allocator_gives_back(size)) {
-    GTEST_SKIP() << "this allocator keeps the block";
-  }
   std::byte* const block = filled_block(size);
   const Gate gate;
   std::free(block);
@@ -132,7 +130,7 @@ TEST_F(Deferred, AnAllocatorThatUnmapsOutsideFreeGetsNoThreadStartedInsideIt) {
     std::byte* const block = filled_block(size);
     const Gate gate;
     EXPECT_GE(purged_in([&] { release(block); }), size);
-    EXPECT_EQ(status().hindrance, Hindrance::unfit_caller);
+    EXPECT_EQ(status().hindrance, Hindrance::not_in_free);
     EXPECT_EQ(purging_thread(), 0);
   });
 }
@@ -178,7 +176,7 @@ TEST_F(Deferred, ARequestFirstWorksOffAsMuchAsItAsksFor) {
     SCOPED_TRACE(name);
     in_threaded_child([&, &request = request] {
       const Gate gate;
-      munmap(map(200 * mebibyte, PROT_WRITE), 200 * mebibyte);
+      free_new(200 * mebibyte);
       EXPECT_EQ(purged_in([&] { map(size, PROT_NONE); }), 0U);
       const std::uint64_t purged = purged_in(request);
       EXPECT_GE(purged, asked);
@@ -187,6 +185,44 @@ TEST_F(Deferred, ARequestFirstWorksOffAsMuchAsItAsksFor) {
     });
   }
   // NOLINTEND(clang-analyzer-unix.Malloc)
+}
+
+TEST_F(Deferred, AThreadThatAskedBeforeItFreesAddsNothingToWhatWaits) {
+  in_threaded_child([] {
+    const std::array old{filled_block(size), filled_block(size), filled_block(size)};
+    void* const next = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const Gate gate;
+    std::free(old[0]);
+    EXPECT_EQ(status().hindrance, Hindrance::none);
+    const std::uint64_t pending = status().pending_bytes;
+    EXPECT_GE(purged_in([&] { std::free(old[1]); }), size - mebibyte);
+    EXPECT_EQ(status().hindrance, Hindrance::about_to_fill);
+    EXPECT_EQ(status().pending_bytes, pending);
+    std::memset(next, 1, size);
+    std::free(old[2]);
+    EXPECT_GT(status().pending_bytes, pending);
+  });
+}
+
+TEST_F(Deferred, TwoThreadsThatFreeTogetherBothLeaveTheWork) {
+  std::byte* const first = filled_block(size);
+  std::byte* const second = filled_block(size);
+  const Gate gate;
+  std::free(first);
+  std::thread([&] { std::free(second); }).join();
+  EXPECT_GT(status().pending_bytes, size * 3 / 2);
+}
+
+TEST_F(Deferred, PendingMemoryStaysWithinTheLimitAndALargerBlockWaitsAlone) {
+  void* const larger = std::malloc(300 * mebibyte);
+  void* const other = filled_block(size);
+  const Gate gate;
+  std::free(larger);
+  const std::uint64_t pending = status().pending_bytes;
+  EXPECT_GT(pending, status().settings.limit_bytes);
+  EXPECT_GE(purged_in([&] { std::free(other); }), size - mebibyte);
+  EXPECT_EQ(status().hindrance, Hindrance::short_of_memory);
+  EXPECT_EQ(status().pending_bytes, pending);
 }
 
 TEST_F(Preload, AGrowingBlockIsNoRelease) {

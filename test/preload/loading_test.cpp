@@ -41,7 +41,9 @@ TEST_F(Preload, AProgramMayReleaseBeforeMainAndAfterItAndEndWithWorkPending) {
   EXPECT_EQ(lifetime("vfork"), "before main child after [0]");
 }
 
-TEST_F(Preload, AProcessEndsWithItsOwnLastThread) { EXPECT_EQ(lifetime("pthread_exit"), "before main after [0]"); }
+TEST_F(Preload, AProcessEndsWithItsOwnLastThread) {
+  EXPECT_EQ(lifetime("pthread_exit"), "before main listening done after [0]");
+}
 
 TEST_F(Preload, ACProgramGetsNoCppRuntimeAndItsPluginKeepsItsOwn) {
   EXPECT_EQ(lifetime("plugin '" PLUGIN "'", "LD_PRELOAD='" PRELOAD "'"), "before main after [0]");

@@ -1,7 +1,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -36,7 +35,10 @@ std::set<std::byte*> mapping_starts() {
   std::set<std::byte*> starts;
   std::ifstream maps("/proc/self/maps");
   for (std::string line; std::getline(maps, line);) {
-    starts.insert(reinterpret_cast<std::byte*>(std::stoull(line, nullptr, 16)));
+    // In a child, the heap becomes a new mapping when it grows.
+    if (!line.ends_with("[heap]")) {
+      starts.insert(reinterpret_cast<std::byte*>(std::stoull(line, nullptr, 16)));
+    }
   }
   return starts;
 }
@@ -46,10 +48,12 @@ TEST_F(Preload, UnmappedRangesAreFreeAtOnceAndWhatFillsThemIsSafe) {
   in_threaded_child([] {
     std::byte* const first = filled_mapping(size);
     std::byte* const second = filled_mapping(size);
+    std::byte* const block = filled_block(size);
     {
       const Gate gate;
       ASSERT_EQ(munmap(first, size), 0);
       ASSERT_EQ(munmap(second, size - 1), 0);
+      std::free(block);
       ASSERT_TRUE(claim(first, size, 2));
       ASSERT_TRUE(claim(second, size, 3));
     }
@@ -59,17 +63,11 @@ TEST_F(Preload, UnmappedRangesAreFreeAtOnceAndWhatFillsThemIsSafe) {
   });
 }
 
-TEST_F(Deferred, TheCallerOfMunmapLeavesTheWorkToTheThread) {
+TEST_F(Preload, TheCallerOfMunmapPurgesFirstAndKeepsErrno) {
   std::byte* const mapping = filled_mapping(size);
-  const Gate gate;
-  EXPECT_LE(purged_in([&] {
-              errno = EDOM;
-              ASSERT_EQ(munmap(mapping, size), 0);
-              EXPECT_EQ(errno, EDOM);
-            }),
-            4 * mebibyte);
-  EXPECT_GE(status().pending_bytes, size - (4 * mebibyte));
-  Gate::await_thread();
+  errno = EDOM;
+  EXPECT_EQ(purged_in([&] { ASSERT_EQ(munmap(mapping, size), 0); }), size);
+  EXPECT_EQ(errno, EDOM);
 }
 
 TEST_F(Preload, AMostlyEmptyReservationTakesFewCallsWhateverItsSize) {
@@ -87,16 +85,6 @@ TEST_F(Preload, AMostlyEmptyReservationTakesFewCallsWhateverItsSize) {
   EXPECT_EQ(status().pending_bytes, 0U);
 }
 
-TEST_F(Preload, ARangeWithHardlyAPageInItIsOnlyUnmapped) {
-  utsname system{};
-  if (uname(&system) != 0 || strverscmp(system.release, "6.7") < 0) {
-    GTEST_SKIP() << "this kernel cannot scan a range quickly";
-  }
-  void* const mapping = mmap(nullptr, size, read_write, anonymous, -1, 0);
-  madvise(mapping, size, MADV_NOHUGEPAGE);
-  EXPECT_EQ(purged_in([&] { munmap(std::memset(mapping, 1, 1), size); }), 0U);
-}
-
 // The range can be filled again without a call, so its old pages would add to the peak.
 TEST_F(Preload, AProgramsOwnPurgeIsDoneWhenItReturns) {
   std::byte* const mapping = filled_mapping(size);
@@ -105,19 +93,6 @@ TEST_F(Preload, AProgramsOwnPurgeIsDoneWhenItReturns) {
   EXPECT_EQ(status().pending_bytes, 0U);
   EXPECT_TRUE(holds(mapping, size, 0));
   munmap(mapping, size);
-}
-
-TEST_F(Deferred, PendingMemoryStaysWithinTheLimitAndALargerBlockWaitsAlone) {
-  const auto map = [](std::size_t length) { return mmap(nullptr, length, read_write, anonymous, -1, 0); };
-  void* const larger = map(300 * mebibyte);
-  void* const other = map(size);
-  const Gate gate;
-  munmap(larger, 300 * mebibyte);
-  const std::uint64_t pending = status().pending_bytes;
-  EXPECT_GT(pending, status().settings.limit_bytes);
-  EXPECT_GE(purged_in([&] { munmap(other, size); }), size);
-  EXPECT_EQ(status().hindrance, preload::Hindrance::short_of_memory);
-  EXPECT_EQ(status().pending_bytes, pending);
 }
 
 TEST_F(Preload, APartialUnmapLeavesBothEnds) {
@@ -198,11 +173,13 @@ TEST_F(Preload, LockedMemoryIsUnmapped) {
 TEST_F(Deferred, AProgramThatWantsTheAddressesOfPendingMemoryGetsThem) {
   in_threaded_child([] {
     std::byte* const mapping = filled_mapping(size);
+    std::byte* const block = filled_block(size);
     const std::set<std::byte*> before = mapping_starts();
     std::set<std::byte*> added;
     {
       const Gate gate;
-      ASSERT_EQ(munmap(mapping, size), 0);
+      // Unlike a whole block of glibc's, the end of one waits elsewhere.
+      std::free(std::realloc(block, 1));
       added = mapping_starts();
     }
     // The library's stack and the pending pages are far from all else.
@@ -211,7 +188,7 @@ TEST_F(Deferred, AProgramThatWantsTheAddressesOfPendingMemoryGetsThem) {
     for (std::byte* const start : added) {
       EXPECT_TRUE(claim(start, page_size(), 2));
     }
-    munmap(filled_mapping(size), size);
+    std::free(filled_block(size));
     preload::drain();
     for (std::byte* const start : added) {
       EXPECT_TRUE(holds(start, page_size(), 2));

@@ -14,6 +14,8 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
+#include <csetjmp>
 #include <csignal>
 #include <functional>
 #include <map>
@@ -25,8 +27,10 @@
 #include "kit/residency.hpp"
 #include "kit/scratch_dir.hpp"
 #include "os/address_space.hpp"
+#include "os/guest_thread.hpp"
 #include "os/system_files.hpp"
 #include "preload/fixture.hpp"
+#include "preload/release/room.hpp"
 
 extern "C" int capset(void* header, void* data) noexcept;
 
@@ -46,12 +50,6 @@ void leave_room_for(std::size_t bytes, int resource) {
                                          resource == RLIMIT_AS ? "VmSize" : "VmData");
   const rlimit limit{used.value_or(0) + bytes, RLIM_INFINITY};
   ASSERT_EQ(setrlimit(resource, &limit), 0);
-}
-
-/// Inside a Gate.
-Hindrance unmap_new(std::size_t length = size) {
-  EXPECT_EQ(munmap(map(length), length), 0);
-  return status().hindrance;
 }
 
 bool start_thread_with_stack(std::size_t length) {
@@ -82,10 +80,11 @@ TEST_F(Deferred, ARequestThatFailsWaitsForWhatIsPendingAndTriesAgain) {
     SCOPED_TRACE(name);
     in_threaded_child([&request = request] {
       const Gate gate(Gate::once_this_thread_waits);
-      ASSERT_EQ(unmap_new(most), Hindrance::none);
+      // Smaller than the request, which an allocator that keeps its addresses could otherwise meet from them.
+      ASSERT_EQ(free_new(most * 5 / 8), Hindrance::none);
       Gate::await_thread();
       leave_room_for(most / 2, RLIMIT_DATA);
-      ASSERT_GT(status().pending_bytes, most * 3 / 4);
+      ASSERT_GT(status().pending_bytes, most / 2);
       EXPECT_TRUE(request());
       EXPECT_EQ(status().pending_bytes, 0U);
     });
@@ -96,7 +95,7 @@ TEST_F(Deferred, ARequestThatFailsWaitsForWhatIsPendingAndTriesAgain) {
 TEST_F(Deferred, ARoutineFailureWaitsForNothing) {
   std::byte* const hemmed_in = filled_mapping(mebibyte);
   const Gate gate;
-  unmap_new();
+  free_new();
   Gate::await_thread();
   EXPECT_EQ(mremap(hemmed_in, page_size(), mebibyte, 0), MAP_FAILED);
   EXPECT_NE(mlock(nullptr, 1), 0);
@@ -109,25 +108,24 @@ TEST_F(Deferred, NothingWaitsUnderALimitOnAddressesOrData) {
     in_threaded_child([&] {
       leave_room_for(1024 * mebibyte, resource);
       const Gate gate;
-      EXPECT_EQ(unmap_new(), Hindrance::short_of_memory);
+      EXPECT_EQ(free_new(), Hindrance::short_of_memory);
       EXPECT_EQ(status().pending_bytes, 0U);
     });
   }
 }
 
-TEST_F(Deferred, NothingWaitsWhereTheMachineOrACgroupIsShortOfMemory) {
+TEST(Room, IsShortWhereTheMachineOrACgroupIs) {
   using Files = std::map<std::string, std::string>;
-  const auto hindrance_with = [](const Files& files) {
+  const auto has_room_with = [](const Files& files, std::size_t bytes = size) {
     const ScratchDir root;
     for (const auto& [name, text] : files) {
       root.write(name, text + "\n");
     }
-    preload::drain();
-    const Gate gate;
     overlay_files(root.path().c_str());
-    const Hindrance hindrance = unmap_new();
+    const auto room = preload::Room::survey();
+    const bool has_room = room.holds(bytes);
     overlay_files(nullptr);
-    return hindrance;
+    return has_room;
   };
   const auto version2 = [](const std::string& limit, const std::string& used, const std::string& cache) {
     return Files{{"proc/self/cgroup", "0::/pod/box"},
@@ -136,17 +134,88 @@ TEST_F(Deferred, NothingWaitsWhereTheMachineOrACgroupIsShortOfMemory) {
                  {"sys/fs/cgroup/pod/memory.current", used},
                  {"sys/fs/cgroup/pod/memory.stat", "anon 1\ninactive_file " + cache}};
   };
-  EXPECT_EQ(hindrance_with(version2("memory.max", "900000000", "0")), Hindrance::none);
-  EXPECT_EQ(hindrance_with(version2("memory.max", "990000000", "500000000")), Hindrance::none);
-  for (const Files& files :
-       {version2("memory.max", "990000000", "0"), version2("memory.high", "990000000", "0"),
-        Files{{"proc/self/cgroup", "4:memory:/outside/the/mount"},
-              {"sys/fs/cgroup/memory/memory.limit_in_bytes", "1000000000"},
-              {"sys/fs/cgroup/memory/memory.usage_in_bytes", "990000000"},
-              {"sys/fs/cgroup/memory/memory.stat", "total_inactive_file 0"}},
-        Files{{"proc/meminfo", "MemAvailable:   10000 kB"}}, Files{{"proc/sys/vm/overcommit_memory", "2"}}}) {
-    EXPECT_EQ(hindrance_with(files), Hindrance::short_of_memory) << files.rbegin()->first;
+  EXPECT_TRUE(has_room_with(version2("memory.max", "900000000", "0")));
+  EXPECT_TRUE(has_room_with(version2("memory.max", "990000000", "500000000")));
+  for (const Files& files : {version2("memory.max", "990000000", "0"), version2("memory.high", "990000000", "0"),
+                             Files{{"proc/self/cgroup", "4:memory:/outside/the/mount"},
+                                   {"sys/fs/cgroup/memory/memory.limit_in_bytes", "1000000000"},
+                                   {"sys/fs/cgroup/memory/memory.usage_in_bytes", "990000000"},
+                                   {"sys/fs/cgroup/memory/memory.stat", "total_inactive_file 0"}}}) {
+    EXPECT_FALSE(has_room_with(files)) << files.rbegin()->first;
   }
+  // No machine has this much wholly free, so its page cache decides.
+  constexpr std::size_t vast = std::size_t{1} << 50;
+  EXPECT_FALSE(has_room_with({{"proc/self/cgroup", ""}, {"proc/meminfo", "MemAvailable:   10000 kB"}}, vast));
+  EXPECT_TRUE(has_room_with({{"proc/self/cgroup", ""}, {"proc/meminfo", "MemAvailable: 2000000000000 kB"}}, vast));
+}
+
+TEST(Room, MappingsAreLimitedUnderStrictOvercommit) {
+  const ScratchDir root;
+  root.write("proc/sys/vm/overcommit_memory", "2\n");
+  overlay_files(root.path().c_str());
+  const auto room = preload::Room::survey();
+  overlay_files(nullptr);
+  EXPECT_TRUE(room.are_mappings_limited());
+}
+
+// With no descriptor to be had, any reading would fail, and the work, the name or the policy would be missing.
+TEST_F(Deferred, NeitherTheCallerNorTheThreadNeedsADescriptor) {
+  if (detail::has_system_call_filter() || preload::usable_memory() < sysconf(_SC_PHYS_PAGES) * page_size() ||
+      sysconf(_SC_AVPHYS_PAGES) * page_size() < 4 * size) {
+    GTEST_SKIP() << "the caller opens files under a filter, in a cgroup with a limit and with little free memory";
+  }
+  in_threaded_child([] {
+    rlimit usual{};
+    getrlimit(RLIMIT_NOFILE, &usual);
+    const rlimit none{0, usual.rlim_max};
+    ASSERT_EQ(setrlimit(RLIMIT_NOFILE, &none), 0);
+    const Gate gate;
+    ASSERT_EQ(free_new(), Hindrance::none);
+    Gate::await_thread();
+    setrlimit(RLIMIT_NOFILE, &usual);
+    EXPECT_EQ(sched_getscheduler(purging_thread()), SCHED_BATCH);
+  });
+}
+
+TEST_F(Deferred, AHandlerThatJumpsOutOfARequestLeavesNothingHalfDone) {
+  in_threaded_child([] {
+    static sigjmp_buf out;
+    // NOLINTBEGIN(bugprone-signal-handler,modernize-avoid-setjmp-longjmp): it is what is tested.
+    std::signal(SIGUSR1, [](int /*number*/) { siglongjmp(out, 1); });
+    const Gate gate(Gate::once_this_thread_waits);
+    ASSERT_EQ(free_new(), Hindrance::none);
+    Gate::await_thread();
+    if (sigsetjmp(out, 1) == 0) {
+      raise_in_next_purge(SIGUSR1);
+      map(mebibyte);
+      FAIL() << "the signal was lost";
+    }
+    // NOLINTEND(bugprone-signal-handler,modernize-avoid-setjmp-longjmp)
+    in_child([] {});
+    EXPECT_EQ(status().pending_bytes, 0U);
+    EXPECT_EQ(free_new(), Hindrance::none);
+  });
+}
+
+// A collector that has stopped the thread for which this one waits would otherwise wait for this one for ever.
+TEST_F(Deferred, AThreadThatWaitsForAnotherTakesSignals) {
+  in_threaded_child([] {
+    static std::atomic<bool> was_taken = false;
+    std::signal(SIGUSR1, [](int /*number*/) { was_taken = true; });
+    std::thread waiter;
+    {
+      const Gate gate;
+      ASSERT_EQ(free_new(), Hindrance::none);
+      Gate::await_thread();
+      // Its signal comes while it finishes the work, after which it waits for the piece in the thread's hands.
+      waiter = std::thread([] {
+        raise_in_next_purge(SIGUSR1);
+        unshare(CLONE_FS);
+      });
+      EXPECT_TRUE(eventually([] { return was_taken.load(); }));
+    }
+    waiter.join();
+  });
 }
 
 TEST_F(Deferred, TheThreadIsGoneBeforeAForkAndAChangeOfPrivileges) {
@@ -163,12 +232,12 @@ TEST_F(Deferred, TheThreadIsGoneBeforeAForkAndAChangeOfPrivileges) {
     SCOPED_TRACE(name);
     in_threaded_child([&event = event] {
       const Gate gate(Gate::once_this_thread_waits);
-      unmap_new();
+      free_new();
       Gate::await_thread();
       // The caller does not wait for the thread to get round to the work.
       EXPECT_GT(purged_in([&] { EXPECT_EQ(event(), 0); }), size / 2);
       EXPECT_EQ(purging_thread(), 0);
-      EXPECT_EQ(unmap_new(), Hindrance::none);
+      EXPECT_EQ(free_new(), Hindrance::none);
     });
   }
 }
@@ -179,7 +248,7 @@ TEST_F(Deferred, AProgramWhoseOtherThreadsHaveEndedCanEnterANamespace) {
     pid_t other = 0;
     std::thread([&] {
       other = gettid();
-      EXPECT_EQ(unmap_new(), Hindrance::none);
+      EXPECT_EQ(free_new(), Hindrance::none);
     }).join();
     ASSERT_TRUE(eventually([&] { return tgkill(getpid(), other, 0) != 0; }));
     // Like a user namespace, this needs a process with one thread, but no permission.
@@ -190,7 +259,7 @@ TEST_F(Deferred, AProgramWhoseOtherThreadsHaveEndedCanEnterANamespace) {
 TEST_F(Deferred, TheChildOfAForkGetsNoThreadUntilItHasOneOfItsOwn) {
   in_child([] {
     const Gate gate;
-    EXPECT_EQ(unmap_new(), Hindrance::one_thread);
+    EXPECT_EQ(free_new(), Hindrance::one_thread);
     EXPECT_EQ(purging_thread(), 0);
   });
 }
@@ -202,24 +271,26 @@ TEST_F(Deferred, ANicedThreadReleasesForItself) {
   const Gate gate;
   std::thread([] {
     setpriority(PRIO_PROCESS, 0, 19);
-    EXPECT_EQ(unmap_new(), Hindrance::unfit_caller);
+    EXPECT_EQ(free_new(), Hindrance::unfit_caller);
   }).join();
   EXPECT_EQ(status().pending_bytes, 0U);
 }
 
-TEST_F(Deferred, ASignalHandlerThatUnmapsStartsNoThreadButAThreadThatBlocksTheSignalDoes) {
+// Starting it calls the allocator, whose lock may be held by a thread that a collector has stopped.
+TEST_F(Deferred, TheProgramsOwnMunmapStartsNoThreadButAFreeWithSignalsBlockedDoes) {
   in_threaded_child([] {
-    static std::byte* const mapping = filled_mapping(size);
-    std::signal(SIGUSR1, [](int /*number*/) { munmap(mapping, size); });  // NOLINT(bugprone-signal-handler)
+    std::byte* const mapping = filled_mapping(size);
     const Gate gate;
-    std::raise(SIGUSR1);
+    EXPECT_GE(purged_in([&] { munmap(mapping, size); }), size);
+    EXPECT_EQ(status().hindrance, Hindrance::not_in_free);
+    EXPECT_EQ(status().pending_bytes, 0U);
     EXPECT_FALSE(detail::is_mapped({mapping + (size / 2), 1}));
     EXPECT_EQ(purging_thread(), 0);
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
-    EXPECT_EQ(unmap_new(), Hindrance::none);
-    EXPECT_NE(purging_thread(), 0);
+    ASSERT_EQ(free_new(), Hindrance::none);
+    Gate::await_thread();
   });
 }
 
@@ -229,7 +300,8 @@ TEST_F(Deferred, TheThreadStartsWhenNeededEndsWhenIdleAndStartsAgain) {
     for (int i = 0; i < 2; ++i) {
       {
         const Gate gate;
-        unmap_new();
+        free_new();
+        Gate::await_thread();
         EXPECT_NE(purging_thread(), 0);
       }
       EXPECT_TRUE(eventually([] { return purging_thread() == 0; }));
@@ -241,7 +313,7 @@ TEST_F(Deferred, TheThreadStartsWhenNeededEndsWhenIdleAndStartsAgain) {
 TEST_F(Deferred, TheThreadTakesNoSignalAndDoesNotHoldUpExit) {
   in_threaded_child([] {
     const Gate gate;
-    unmap_new();
+    free_new();
     Gate::await_thread();
     // If any thread could take it, this signal would end the process.
     sigset_t signals;
@@ -256,7 +328,7 @@ TEST_F(Deferred, TheThreadTakesNoSignalAndDoesNotHoldUpExit) {
 TEST_F(Deferred, TheChildOfARawForkReleasesForItself) {
   std::byte* const mapping = filled_mapping(size);
   const Gate gate;
-  unmap_new();
+  free_new();
   const pid_t child = _Fork();
   if (child == 0) {
     _exit(purged_in([&] { munmap(mapping, size); }) >= size ? 0 : 1);

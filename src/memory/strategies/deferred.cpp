@@ -72,6 +72,9 @@ class Reclaimer final : public Releaser, private ReleaseQueue::Owner {
   FirstError errors_;
 };
 
+/// Each Reclaimer's guard joins its thread.
+[[gnu::constructor]] void follow_main_thread() { end_guests_with_main_thread(ForkGuard::pass_all); }
+
 }  // namespace
 
 std::unique_ptr<Releaser> make_deferred(const MemoryOptions& options) { return std::make_unique<Reclaimer>(options); }

@@ -11,7 +11,7 @@ vmcost_preloadable(vmcost_preload)
 target_link_options(vmcost_preload PRIVATE LINKER:-soname,libvmcost-preload.so)
 # Its own calls must not go back to a library that stands in front of it.
 target_link_options(vmcost_preload PRIVATE LINKER:-Bsymbolic-functions)
-# Optimised in every build, since it stands in front of each `malloc`. callers.cpp needs the unwind tables.
+# Optimised in every build, since it stands in front of each `malloc`.
 target_compile_options(vmcost_preload PRIVATE -O2 -fno-exceptions -fno-rtti -fasynchronous-unwind-tables
                        -ffunction-sections -fno-builtin-malloc -fno-builtin-free)
 # Any of the programs may load it.

@@ -27,6 +27,8 @@ enum class Hindrance : std::uint8_t {
   short_of_memory,
   unfit_caller,
   not_movable,
+  not_in_free,
+  about_to_fill,
 };
 
 /// It completes "The release stood aside because".
@@ -41,6 +43,8 @@ constexpr const char* describe(Hindrance hindrance) noexcept {
       "memory was short or limited",
       "the caller could not safely start a thread",
       "the memory was shared, locked, of a file or in several mappings",
+      "only free and realloc hand work to the background thread",
+      "other memory was waiting, and the caller had a new block to fill",
   };
   const auto index = static_cast<std::size_t>(hindrance);
   return index < reasons.size() ? reasons[index] : "";

@@ -48,7 +48,8 @@ template <class Call, class... Arguments>
     errno = error;
     result = Call::call(arguments...);
   }
-  if (void* const block = block_in(result, arguments...); block != nullptr && is_large(size)) {
+  if (void* const block = block_in(result, arguments...); block != nullptr && block != MAP_FAILED && is_large(size)) {
+    in_latest_block = static_cast<std::byte*>(block) + (size / 2);
     may_be_large(block).store(true, std::memory_order_relaxed);
   }
   return result;
@@ -131,8 +132,9 @@ VMCOST_INTERPOSE void* realloc(void* block, size_t size) noexcept {
 
 VMCOST_INTERPOSE void free(void* block) noexcept {
   const size_t large = glibc_large_from.load(std::memory_order_relaxed);
-  if (large != 0 ? block == nullptr || BlockSize::header(block) < large
-                 : !may_be_large(block).load(std::memory_order_relaxed)) [[likely]] {
+  const bool is_small = large != 0 ? block == nullptr || BlockSize::header(block) < large
+                                   : !may_be_large(block).load(std::memory_order_relaxed);
+  if (is_small || is_loaders(__builtin_return_address(0))) [[likely]] {
     Free::call(block);
   } else if (large != 0) {
     free_large(block);
@@ -151,14 +153,14 @@ VMCOST_INTERPOSE int munmap(void* address, size_t size) noexcept {
   }
   make_way(address, size);
   if (is_large(size)) {
-    before_munmap(address, size);
+    before_giving_back(address, size);
   }
   return Munmap::call(address, size);
 }
 
 VMCOST_INTERPOSE int madvise(void* address, size_t size, int advice) noexcept {
   if (advice == MADV_DONTNEED && is_large(size)) {
-    before_madvise(address, size);
+    before_giving_back(address, size);
   }
   return Madvise::call(address, size, advice);
 }

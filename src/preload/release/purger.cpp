@@ -5,9 +5,11 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstdint>
 
 #include "memory/purge.hpp"
 #include "os/pacing.hpp"
+#include "os/slices.hpp"
 #include "preload/release/annex.hpp"
 #include "preload/release/calls.hpp"
 #include "preload/release/room.hpp"
@@ -20,6 +22,9 @@ namespace {
 using detail::ReleaseQueue;
 
 constinit std::size_t limit = 0;
+constinit Room room;
+/// A filter that comes later is the program's own, and the library then stands aside.
+constinit bool is_unfiltered = false;
 constinit std::atomic<pid_t> owner_process = 0;
 constinit std::atomic<bool> used = false;
 /// In the annex. Whoever may start or has ended the thread has it alone, but two threads can pause at once.
@@ -44,6 +49,8 @@ class Pending final : public ReleaseQueue::Owner {
     }
   }
 
+  bool uses_allocator() const noexcept override { return false; }
+
   detail::GuestThread::Plan plan_thread() noexcept override {
     if (stack == nullptr) {
       const std::span<std::byte> mapped = map_in_annex(stack_size, PROT_READ | PROT_WRITE);
@@ -51,10 +58,11 @@ class Pending final : public ReleaseQueue::Owner {
     }
     return {.name = "vmcost-purge",
             .stack = {stack.load(), stack != nullptr ? stack_size : 0},
+            .is_known_unfiltered = is_unfiltered,
             .create = CreateThread::call};
   }
 
-  /// For good: if it is the last thread to end, it runs the program's destructors, which must not start it again.
+  /// For good, since the allocator may release memory as the thread ends.
   void enter_thread() noexcept override { ++Inside::depth; }
 };
 
@@ -65,6 +73,8 @@ constinit ReleaseQueue queue(pending);
 
 void open(std::size_t limit_bytes) noexcept {
   limit = limit_bytes;
+  room = Room::survey();
+  is_unfiltered = !detail::has_system_call_filter();
   // The default has room for all the program's thread-local data.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
@@ -77,12 +87,20 @@ bool is_open() noexcept { return getpid() == owner_process; }
 
 bool can_afford(std::size_t bytes) noexcept {
   const std::size_t waiting = queue.pending_bytes();
-  return (waiting == 0 || waiting + bytes <= limit) && !are_mappings_limited() && has_room_for(waiting + bytes);
+  return (waiting == 0 || waiting + bytes <= limit) && !are_mappings_limited() && room.holds(waiting + bytes);
 }
 
-bool push(std::span<std::byte> bytes, Source source) noexcept {
+bool are_mappings_limited() noexcept { return room.are_mappings_limited(); }
+
+bool has_stack_in(const void* address, std::size_t size) noexcept {
+  const std::uintptr_t ours = detail::address_of(stack.load());
+  const std::uintptr_t theirs = detail::address_of(address);
+  return ours != 0 && (ours - theirs < size || theirs - ours < stack_size);
+}
+
+bool push(std::span<std::byte> bytes, Source source, bool alone) noexcept {
   used = true;
-  return queue.push({bytes, source}, limit);
+  return queue.push({bytes, source}, alone ? 0 : limit);
 }
 
 bool wake() noexcept { return queue.wake(); }

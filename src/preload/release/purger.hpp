@@ -16,11 +16,17 @@ bool is_open() noexcept;
 
 /// Whether the limit and the memory that is left allow this much more to wait.
 bool can_afford(std::size_t bytes) noexcept;
+bool are_mappings_limited() noexcept;
+
+/// Whether the thread's stack, which only pause() gives back, lies in this range.
+bool has_stack_in(const void* address, std::size_t size) noexcept;
 
 /// Queues a block of glibc's that has a mapping of its own, or a mapping in the annex. wake() must follow.
-bool push(std::span<std::byte> bytes, Source source) noexcept;
+/// If it must be `alone`, it is refused while anything else waits.
+bool push(std::span<std::byte> bytes, Source source, bool alone) noexcept;
 
 /// Has the thread work on what was pushed. Where it cannot, the caller does, and this returns false.
+/// It may call the allocator.
 bool wake() noexcept;
 
 void work_off(std::size_t bytes) noexcept;

@@ -2,9 +2,10 @@
 //
 // 1. Only memory that is on its way to the kernel is touched. The allocator decides that, so the library acts on its
 //    `munmap` and `madvise`. glibc's cannot be interposed, but a block's header says whether `free` will unmap it.
-// 2. A request first works off as much pending memory as it asks for, and nothing waits where memory is short.
-// 3. The thread exists only while there is work, and whoever needs that work done does it. See
-// memory/release_queue.hpp.
+// 2. A request first works off as much pending memory as it asks for, and a thread that made its request before its
+//    `free` adds to none. Nothing waits where memory is short.
+// 3. The thread exists only while there is work, and whoever needs that work done does it: see release_queue.hpp.
+//    Starting it calls the allocator, so only `free` and `realloc` hand it work.
 // 4. Where the library cannot be sure, it stands aside. See visit.hpp.
 //
 // All these functions keep errno.
@@ -33,17 +34,22 @@ inline constinit thread_local bool is_in_free = false;
 inline constinit thread_local bool has_queued_in_free = false;
 void finish_free() noexcept;
 
+/// A byte in the middle of this thread's latest large block. It may be gone, so it is only ever shown to the kernel.
+inline constinit thread_local std::byte* in_latest_block = nullptr;
+
+/// The loader frees thread-local data while it holds a lock that starting a thread needs.
+bool is_loaders(const void* code) noexcept;
+
 /// Takes the place of `free` for a large block of glibc's.
 void free_large(void* block) noexcept;
 
 /// Each empties the range that the call is about to give back, so that the call itself has nothing slow left to do.
-void before_munmap(void* address, std::size_t size) noexcept;
-void before_madvise(void* address, std::size_t size) noexcept;
+void before_giving_back(void* address, std::size_t size) noexcept;
 void before_glibc_shrinks(void* block, std::size_t size) noexcept;
 
 void before_request(std::size_t size) noexcept;
 
-/// After a request has failed, gives back all that the library holds if that may have been the cause, and says so.
+/// After a request has failed, gives back what the library holds if that may have been the cause, and says so.
 bool make_room_for_mapping() noexcept;
 bool make_room_for_thread() noexcept;
 

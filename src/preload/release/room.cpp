@@ -1,6 +1,7 @@
 #include "preload/release/room.hpp"
 
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -86,13 +87,24 @@ std::size_t usable_memory() noexcept {
   return least;
 }
 
-bool are_mappings_limited() noexcept {
-  return is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA) ||
-         detail::number_after("/proc/sys/vm/overcommit_memory") == 2;
+Room Room::survey() noexcept {
+  Room room;
+  room.is_overcommit_strict_ = detail::number_after("/proc/sys/vm/overcommit_memory") == 2;
+  room.is_in_limited_cgroup_ = usable_memory() < physical_memory();
+  return room;
 }
 
-bool has_room_for(std::size_t bytes) noexcept {
-  bool fits = detail::number_after("/proc/meminfo", "MemAvailable:").value_or(0) * 1024 >= bytes;
+bool Room::are_mappings_limited() const noexcept {
+  return is_overcommit_strict_ || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA);
+}
+
+bool Room::holds(std::size_t bytes) const noexcept {
+  struct sysinfo machine{};
+  bool fits = (sysinfo(&machine) == 0 && std::uint64_t{machine.freeram} * machine.mem_unit >= bytes) ||
+              detail::number_after("/proc/meminfo", "MemAvailable:").value_or(0) * 1024 >= bytes;
+  if (!is_in_limited_cgroup_) {
+    return fits;
+  }
   for_limited_cgroups([&](const Cgroup& group, std::uint64_t limit) {
     const std::uint64_t needed = group.read(group.hierarchy.usage).value_or(limit) + bytes;
     fits = fits &&

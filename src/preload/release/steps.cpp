@@ -1,12 +1,9 @@
 #include "preload/release/steps.hpp"
 
-#include <fcntl.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cstdint>
 
@@ -14,7 +11,6 @@
 #include "os/mmap_lock.hpp"
 #include "os/pacing.hpp"
 #include "os/slices.hpp"
-#include "os/uncancellable.hpp"
 #include "preload/release/calls.hpp"
 
 namespace vmcost::preload {
@@ -62,48 +58,12 @@ std::span<std::byte> purge_until(Until until, std::span<std::byte> pages) {
   return works ? rest : std::span<std::byte>();
 }
 
-/// The kernel's `pm_scan_arg`, which is newer than some of the headers that this is built with.
-struct PageScan {
-  std::uint64_t size = sizeof(PageScan);
-  std::uint64_t flags = 0;
-  std::uint64_t start = 0;
-  std::uint64_t end = 0;
-  std::uint64_t walk_end = 0;
-  std::uint64_t regions = 0;
-  std::uint64_t region_count = 0;
-  std::uint64_t max_pages = 0;
-  std::uint64_t category_inverted = 0;
-  std::uint64_t category_mask = 0;
-  /// Present or swapped.
-  std::uint64_t category_anyof_mask = (1U << 3) | (1U << 4);
-  std::uint64_t return_mask = 0;
-};
-
 }  // namespace
 
 std::span<std::byte> pages_in(std::span<std::byte> bytes) noexcept {
   const auto page = static_cast<std::size_t>(getpagesize());
   const std::size_t lead = std::min(-detail::address_of(bytes.data()) % page, bytes.size());
   return bytes.subspan(lead, (bytes.size() - lead) / page * page);
-}
-
-// The scan passes over absent page tables, and stops early once it has found enough pages or enough runs of them.
-bool is_nearly_empty(std::span<std::byte> pages) noexcept {
-  const detail::Uncancellable uncancellable;
-  const int map = open("/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
-  if (map < 0) {
-    return false;
-  }
-  std::array<std::array<std::uint64_t, 3>, 32> regions{};
-  PageScan scan{
-      .start = detail::address_of(pages.data()),
-      .end = detail::address_of(pages.data()) + pages.size(),
-      .regions = detail::address_of(regions.data()),
-      .region_count = regions.size(),
-      .max_pages = std::min(detail::page_table_span(), pages.size() / 2) / static_cast<std::size_t>(getpagesize())};
-  const bool reached_end = ioctl(map, _IOWR('f', 16, PageScan), &scan) >= 0 && scan.walk_end == scan.end;
-  close(map);
-  return reached_end;
 }
 
 void purge(std::span<std::byte> pages) noexcept { purge_until(Until::done, pages); }

@@ -9,10 +9,6 @@ namespace vmcost::preload {
 /// The whole pages inside `bytes`.
 std::span<std::byte> pages_in(std::span<std::byte> bytes) noexcept;
 
-/// Whether so little is resident that a purge would cost more than it saves. False where the kernel cannot tell that
-/// quickly, as before Linux 6.7.
-bool is_nearly_empty(std::span<std::byte> pages) noexcept;
-
 /// Purges `pages`, paced where a purge takes the mmap lock. It gives up at memory that cannot be purged.
 void purge(std::span<std::byte> pages) noexcept;
 

@@ -1,14 +1,15 @@
 #include "preload/release/visit.hpp"
 
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
 
+#include "os/guest_thread.hpp"
 #include "os/mmap_lock.hpp"
 #include "os/monotonic.hpp"
-#include "os/small_file.hpp"
 #include "preload/changes.hpp"
 #include "preload/release/calls.hpp"
 #include "preload/release/purger.hpp"
@@ -73,7 +74,9 @@ void await_visitors() {
 }  // namespace
 
 Visit::Visit() noexcept : hindrance_((++visitors, hindrance_to_visit())) {
-  if (!is_welcome()) {
+  if (is_welcome()) {
+    signals_held_.emplace();
+  } else {
     --visitors;
   }
 }
@@ -86,15 +89,20 @@ Visit::~Visit() {
 
 // The forking thread finishes what is pending, or the fork would copy its page tables and leave the child the memory.
 // The thread ends too, because it counts against the limit on processes.
-void follow_forks() noexcept {
+void follow_process() noexcept {
   // Handlers run before a fork in the reverse order of their registration. The allocator's takes the locks that joining
   // a thread needs, and must therefore be registered before this one.
   Free::call(Malloc::call(1));
   pthread_atfork(step_out, come_back, come_back_in_child);
+  detail::end_guests_with_main_thread([] {
+    step_out();
+    come_back();
+  });
 }
 
 bool is_lone_child() noexcept {
-  if (may_be_lone_child && detail::number_after("/proc/self/status", "Threads:") > 1) {
+  // The kernel gives this folder two links, and one for each thread.
+  if (struct stat folder{}; may_be_lone_child && stat("/proc/self/task", &folder) == 0 && folder.st_nlink > 3) {
     may_be_lone_child = false;
   }
   return may_be_lone_child;

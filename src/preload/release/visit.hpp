@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cerrno>
+#include <optional>
 
+#include "memory/signals_held.hpp"
 #include "preload/release/control.hpp"
 
 namespace vmcost::preload {
@@ -27,6 +29,7 @@ class Inside {
 };
 
 /// Every system call of the library's own is made during a Visit that is welcome. A Change waits for those under way.
+/// Signals are held for as long as it lasts.
 class Visit {
  public:
   Visit() noexcept;
@@ -38,12 +41,14 @@ class Visit {
   Hindrance hindrance() const noexcept { return hindrance_; }
 
  private:
+  /// The first member, so that a handler runs only when all else has been undone.
+  std::optional<detail::SignalsHeld> signals_held_;
   Inside inside_;
   Hindrance hindrance_;
 };
 
 /// Call it once, from the library's constructor.
-void follow_forks() noexcept;
+void follow_process() noexcept;
 
 /// The C library's mark of a process that has had threads is inherited by the child of a fork, which has had none.
 bool is_lone_child() noexcept;

@@ -5,10 +5,12 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <csetjmp>
 #include <cstring>
 #include <functional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "preload/next.hpp"
 #include "preload/watch/attachment.hpp"
@@ -58,9 +60,14 @@ const link_map* object_at(void* address) {
   return _dl_find_object(address, &found) == 0 ? found.dlfo_link_map : nullptr;
 }
 
-_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
-  SlowCall& call = *static_cast<SlowCall*>(argument);
-  const std::uintptr_t address = _Unwind_GetIP(context);
+struct Walk {
+  SlowCall& call;
+  std::jmp_buf end{};
+};
+
+constinit thread_local Walk* current_walk = nullptr;
+
+_Unwind_Reason_Code add_frame(SlowCall& call, std::uintptr_t address) {
   if (address == 0 || call.depth >= call.stack.size()) {
     return _URC_END_OF_STACK;
   }
@@ -72,7 +79,25 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* context, void* argument) {
   return _URC_NO_REASON;
 }
 
+_Unwind_Reason_Code visit_frame(_Unwind_Context* context, void* call) {
+  return add_frame(*static_cast<SlowCall*>(call), _Unwind_GetIP(context));
+}
+
 }  // namespace
+
+// The unwinder asks this for each frame's table. Given none, it would read the code at the return address, and the last
+// one on a coroutine's stack can be any number. So the walk ends at an address outside every loaded file.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage): the linker's
+// names.
+extern "C" const void* __real__Unwind_Find_FDE(void* code, void* bases);
+extern "C" const void* __wrap__Unwind_Find_FDE(void* code, void* bases) {
+  if (current_walk != nullptr && object_at(code) == nullptr) {
+    add_frame(current_walk->call, reinterpret_cast<std::uintptr_t>(code) + 1);
+    std::longjmp(current_walk->end, 1);  // NOLINT(modernize-avoid-setjmp-longjmp): the unwinder has no other way out.
+  }
+  return __real__Unwind_Find_FDE(code, bases);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,misc-use-internal-linkage)
 
 void note_program() noexcept {
   allocator = object_at(preload::find_next("malloc"));
@@ -92,7 +117,12 @@ bool is_allocators(void* code) noexcept { return allocator != nullptr && object_
 void capture_stack(SlowCall& call) noexcept {
   call.allocator = allocator != nullptr ? module_of(*allocator) : Frame::no_module;
   call.depth = 0;
-  _Unwind_Backtrace(add_frame, &call);
+  Walk walk{call};
+  Walk* const interrupted = std::exchange(current_walk, &walk);
+  if (setjmp(walk.end) == 0) {  // NOLINT(modernize-avoid-setjmp-longjmp)
+    _Unwind_Backtrace(visit_frame, &call);
+  }
+  current_walk = interrupted;
 }
 
 }  // namespace vmcost::watch

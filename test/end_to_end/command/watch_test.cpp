@@ -96,6 +96,12 @@ TEST_F(Watch, NamesAFunctionThatLeftByATailCall) {
   expect_cause("free", "drop_last");
 }
 
+TEST_F(Watch, EndsAStackAtAReturnAddressThatLeadsNowhere) {
+  watch(planted("coroutine"));
+  EXPECT_THAT(result, exits_with(0));
+  expect_cause("free", "drop_cache");
+}
+
 TEST_F(Watch, NamesADeleteInAnInlinedFunction) {
   watch(planted("delete"));
   expect_cause("free", "drop_inlined");
@@ -171,8 +177,7 @@ TEST_F(WatchUnderAllocator, SaysWhyTheReleaseStoodAside) {
 }
 
 TEST_F(WatchUnderAllocator, LeavesADeferredReleaseToTheReleasesThread) {
-  for (const auto& trial : {std::pair("glibc", "free"), std::pair("jemalloc", "free"), std::pair("mimalloc", "free"),
-                            std::pair("jemalloc", "munmap")}) {
+  for (const auto& trial : {std::pair("glibc", "free"), std::pair("jemalloc", "free"), std::pair("mimalloc", "free")}) {
     const std::string allocator = trial.first;
     const auto cpu_time_of_free = [&](const std::string& spec) {
       watch({planted_program(), trial.second, "256"}, {"--allocator", spec, "--above", "100us"});

@@ -10,9 +10,11 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <utility>
 
 namespace vmcost::test {
 namespace {
@@ -23,6 +25,7 @@ std::atomic<pid_t> opener = 0;
 std::atomic<bool> holds_thread = false;
 std::atomic<const char*> overlay = nullptr;
 [[gnu::tls_model("initial-exec")]] thread_local Purged purged;
+[[gnu::tls_model("initial-exec")]] thread_local int signal_to_raise = 0;
 
 int open_file(const char* path, int flags, unsigned mode = 0) {
   return static_cast<int>(syscall(SYS_openat, AT_FDCWD, path, flags, mode));
@@ -64,6 +67,9 @@ extern "C" int madvise(void* address, std::size_t size, int advice) noexcept {
   if (advice == MADV_DONTNEED) {
     purged.bytes += size;
     ++purged.calls;
+    if (signal_to_raise != 0) {
+      raise(std::exchange(signal_to_raise, 0));
+    }
     if (closed_in != 0 && closed_in == getpid()) {
       pass_gate();
     }
@@ -72,9 +78,6 @@ extern "C" int madvise(void* address, std::size_t size, int advice) noexcept {
 }
 
 extern "C" int open(const char* path, int flags, unsigned mode) {
-  if (closed_in == getpid() && std::string_view(path) == "/proc/thread-self/pagemap") {
-    return -1;
-  }
   if (const char* const folder = overlay) {
     std::array<char, 1024> other{};
     std::snprintf(other.data(), other.size(), "%s%s", folder, path);
@@ -100,6 +103,8 @@ void Gate::await_thread() {
 }
 
 Purged purged_here() { return purged; }
+
+void raise_in_next_purge(int signal) { signal_to_raise = signal; }
 
 void overlay_files(const char* folder) { overlay = folder; }
 

@@ -6,7 +6,7 @@
 
 namespace vmcost::test {
 
-/// While one exists, every range seems full and slow to purge, so that it is handed over, and the purging thread stops
+/// While one exists, every range seems slow to purge, so that it is handed over, and the purging thread stops
 /// at its next one.
 class Gate {
  public:
@@ -27,6 +27,9 @@ struct Purged {
   std::uint64_t calls = 0;
 };
 Purged purged_here();
+
+/// This thread raises the signal in the middle of its next purge.
+void raise_in_next_purge(int signal);
 
 /// From now on, a file that exists below `folder` takes the place of the one with the same absolute path.
 void overlay_files(const char* folder);

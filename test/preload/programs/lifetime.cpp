@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -58,6 +59,21 @@ const char* fate_of_a_block() {
   return mincore(reinterpret_cast<void*>(middle), 1, resident.data()) == 0 && (resident[0] & 1) != 0 ? "kept" : "gone";
 }
 
+/// The purging thread lingers after its work, and blocks every signal.
+[[noreturn]] void end_main_thread() {
+  std::atexit([] {
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    dprintf(STDOUT_FILENO, "%s ", sigismember(&blocked, SIGTERM) != 0 ? "deaf" : "listening");
+    std::free(std::memset(std::malloc(size), 1, size));
+    // A thread that started now would call `exit` again as it ended.
+    dprintf(STDOUT_FILENO, "%s ",
+            vmcost::preload::status().value_or(vmcost::preload::Status{}).pending_bytes != 0 ? "pending" : "done");
+  });
+  std::free(std::memset(std::malloc(size), 1, size));
+  pthread_exit(nullptr);
+}
+
 int run_vforked() {
   // NOLINTNEXTLINE(bugprone-unsafe-functions,clang-analyzer-security.insecureAPI.vfork): it is what is tested.
   if (vfork() == 0) {
@@ -81,7 +97,7 @@ int main(int /*argc*/, char** argv) {
   if (asked("exec")) {
     execl("/bin/echo", "echo", "-n", "replaced", nullptr);
   } else if (asked("pthread_exit")) {
-    pthread_exit(nullptr);
+    end_main_thread();
   } else if (asked("vfork")) {
     return run_vforked();
   } else if (asked("plugin")) {
