@@ -47,6 +47,7 @@ Guard guard_of(const std::vector<double>& baseline, double floor) {
     return Guard::needless;
   }
   std::vector<double> steps;
+  steps.reserve(baseline.size());
   for (std::size_t i = 0; i < baseline.size(); ++i) {
     steps.push_back(std::abs(log_ratio(baseline[i], baseline[(i + 1) % baseline.size()], floor)));
   }

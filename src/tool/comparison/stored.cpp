@@ -194,7 +194,10 @@ void allow_for_disturbance(std::span<Comparison> rows, const Match& match) {
 
 /// The latest of the candidate's results, unless an earlier one broke a guarantee more often.
 const CaseResult* speaker(const Cases& candidate, std::string_view metric) {
-  const CaseResult* chosen = candidate.empty() ? nullptr : candidate.back();
+  if (candidate.empty()) {
+    return nullptr;
+  }
+  const CaseResult* chosen = candidate.back();
   for (const CaseResult* entry : measuring(candidate, metric)) {
     if (entry->meaning(metric).role == schema::Role::fault && chosen->find(metric) != nullptr &&
         entry->figure(metric) > chosen->figure(metric)) {

@@ -136,8 +136,9 @@ void add_row(Table& table, const Track& track, std::vector<std::string> cells) {
 /// `items` are of one kind, and are all steps at one commit or all creeps.
 Finding finding_of(const Trend& trend, std::vector<Item> items) {
   constexpr std::size_t most_shown = 8;
-  std::ranges::stable_sort(items, std::greater(), [](const Item& item) {
-    return std::abs(log_ratio(item.change->before, item.change->after, 0));
+  std::ranges::sort(items, {}, [](const Item& item) {
+    return std::tuple(-std::abs(log_ratio(item.change->before, item.change->after, 0)), item.track, item.series,
+                      item.change);
   });
   const Item& first = items.front();
   const Kind kind = kind_of(*first.change);
@@ -208,6 +209,7 @@ void add_latest(Document& document, const Trend& trend) {
 
 std::string extent_of(const Trend& trend) {
   std::vector<std::string> tracks;
+  tracks.reserve(trend.histories.size());
   for (const auto& [track, retired, series] : trend.histories) {
     tracks.push_back(fmt::format("{} of {}{}", counted(track.runs.size(), "run"), track.name,
                                  retired ? " (none of them recent)" : ""));
