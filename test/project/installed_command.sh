@@ -32,7 +32,7 @@ done
 expect_text "pretouch/touch" output
 expect_text "Chart.js v" results/*/report.html
 "${runner[@]}" vmcost ab --allocator glibc,jemalloc --confidence 50% --threshold 1e9% -- true >output
-expect_text "vmcost exec --allocator glibc -- true" output
+expect_text "jemalloc ran on jemalloc" output
 "${runner[@]}" vmcost list --names >names
 for family in heap release pretouch fence handshake; do
   expect_text "$family/" names

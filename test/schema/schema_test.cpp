@@ -113,11 +113,9 @@ TEST(CaseNames, AControlBelongsToItsQuestion) {
   EXPECT_FALSE(parse_case_name("fence/cost/method:local").is_control());
 }
 
-TEST(Conditions, WithoutTheFlagADisturbanceIsReadFromTheEvidence) {
-  EXPECT_EQ(holds(disturbed, {{"stall_max_ns", 4e6}, {"runqueue_wait_ns", 3.9e6}}), true);
-  EXPECT_EQ(holds(disturbed, {{"stall_max_ns", 4e6}, {"idle_stall_max_ns", 4e6}}), true);
-  EXPECT_EQ(holds(disturbed, {{"stall_max_ns", 40e6}, {"runqueue_wait_ns", 3e6}, {"oversubscribed", 1}}), false);
-  EXPECT_EQ(holds(disturbed, {{"stall_max_ns", 6e4}, {"idle_stall_max_ns", 5e4}}), false);
+TEST(Conditions, OnlyTheProcessItselfCanSayThatItWasDisturbed) {
+  EXPECT_EQ(holds(disturbed, {{"stall_max_ns", 4e6}, {"disturbed", 1}}), true);
+  EXPECT_EQ(holds(disturbed, {{"stall_max_ns", 4e6}, {"runqueue_wait_ns", 3.9e6}}), std::nullopt);
   EXPECT_EQ(holds(disturbed, {{"stall_max_ns", 4e6}, {"runqueue_wait_ns", 3.9e6}, {"disturbed", 0}}), false);
   EXPECT_EQ(holds(disturbed, {{"oversubscribed", 1}}), std::nullopt);
 }

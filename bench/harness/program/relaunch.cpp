@@ -10,6 +10,7 @@
 #include "harness/program/result_json.hpp"
 #include "preload/release/control.hpp"
 #include "support/allocator_setup.hpp"
+#include "support/exit_code.hpp"
 #include "support/release_setup.hpp"
 
 namespace vmcost::bench {

@@ -149,9 +149,6 @@ std::pair<std::size_t, std::string> line_at(std::string_view bytes, std::size_t 
 
 std::string cause_of(rapidjson::ParseErrorCode code, const std::string& line, bool at_end) {
   static const std::regex local_number(R"(": *-?\d+(\.\d+\.|(\.\d+)?[,' ?]+)\d)");
-  if (code == rapidjson::kParseErrorDocumentEmpty) {
-    return "the file is empty; the benchmark may have failed before it wrote anything";
-  }
   if (at_end) {
     return "the JSON ends early; the file is truncated";
   }
@@ -207,6 +204,9 @@ void parse_document(std::string_view bytes, json& document, const std::function<
   DocumentBuilder builder(document, on_row);
   rapidjson::GenericReader<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>, CheckedAllocator> reader;
   if (const rapidjson::ParseResult result = reader.Parse<flags>(text, builder); result.IsError()) {
+    if (result.Code() == rapidjson::kParseErrorDocumentEmpty) {
+      throw InputError("the file is empty; the benchmark may have failed before it wrote anything");
+    }
     const auto [number, line] = line_at(bytes, text.Tell());
     throw InputError(fmt::format("line {}: {}", number, cause_of(result.Code(), line, text.Peek() == '\0')));
   }

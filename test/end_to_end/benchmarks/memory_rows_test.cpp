@@ -16,16 +16,20 @@ class UnderEachAllocator : public Unsanitized, public testing::WithParamInterfac
     EXPECT_EQ(result.context("allocator"), GetParam());
     return result;
   }
+
+  /// A remedy returns what a plain `free` would, and tcmalloc keeps even a block of 64 MiB.
+  static double share_returned() { return GetParam() == "tcmalloc" ? 0 : 1; }
 };
 
-TEST_P(UnderEachAllocator, PurgingReturnsTheMemoryAndCachingSaysThatItDoesNot) {
+TEST_P(UnderEachAllocator, PurgingReturnsWhatAPlainFreeWouldAndCachingSaysThatItDoesNot) {
   const auto result = measure(
       "vmcost-release", {"--benchmark_filter=stall", "--set=source=heap", "--set=bystander=mmap", "--set=pages=small",
-                         "--set=threads=1", "--set=size=16M", "--set=strategy=purge_first,deferred,pool"});
-  EXPECT_NEAR(result.value("purge_first", "returned_ratio"), 1, 0.1);
-  EXPECT_NEAR(result.value("deferred", "returned_ratio"), 1, 0.1);
+                         "--set=threads=1", "--set=size=64M", "--set=strategy=direct,purge_first,deferred,pool"});
+  for (const char* strategy : {"strategy:direct", "purge_first", "deferred"}) {
+    EXPECT_NEAR(result.value(strategy, "returned_ratio"), share_returned(), 0.1) << strategy;
+  }
   EXPECT_NEAR(result.value("pool", "returned_ratio"), 0, 0.1);
-  EXPECT_EQ(result.json.at("context").at("traces").size(), 3U);
+  EXPECT_EQ(result.json.at("context").at("traces").size(), 4U);
 }
 
 TEST_P(UnderEachAllocator, StoringBacksHeapMemory) {
@@ -53,7 +57,7 @@ TEST_P(UnderEachAllocator, RetentionNeverReportsLessThanIsLive) {
 TEST_P(UnderEachAllocator, ConcurrentFreesAndTheirCureAreInTheDefaultRun) {
   const auto result = measure("vmcost-release", {"--benchmark_filter=heap.*bystander:mmap.*threads:2$"});
   EXPECT_GT(result.value("strategy:direct", "stall_max_ns"), 0);
-  EXPECT_NEAR(result.value("strategy:purge_first", "returned_ratio"), 1, 0.1);
+  EXPECT_NEAR(result.value("strategy:purge_first", "returned_ratio"), share_returned(), 0.1);
 }
 
 TEST_P(UnderEachAllocator, APurgeReturnsWhatTheAllocatorHeldBeforeAndNotAfter) {

@@ -45,7 +45,7 @@ TEST_F(Compare, ARegressionFailsOnlyAGate) {
 TEST_F(Compare, AGateThatCanJudgeNothingSaysSo) {
   const auto result = run_vmcost({"compare", write("old.json", 1, 1), write("new.json", 9, 1), "--fail-on-regression"});
   EXPECT_THAT(result, exits_with(3));
-  EXPECT_THAT(result.out, HasSubstr("nothing could be judged"));
+  EXPECT_THAT(result.out, HasSubstr("The gate cannot tell"));
 }
 
 TEST_F(Compare, TheNewRunIsNoPartOfItsOwnHistory) {

@@ -69,7 +69,7 @@ TEST_F(ForeignFiles, ACounterWithoutADirectionComesWithAdvice) {
   const std::string after = write("new.json", {{"name", "a"}, {"real_time", 5}, {"trials", 20}});
   const json result = compared(before, after, 0);
   EXPECT_EQ(result.at("comparisons").at(1).at("verdict"), "changed");
-  EXPECT_THAT(result.at("notes").dump(), HasSubstr("--metric trials:higher"));
+  EXPECT_THAT(result.at("comparisons").at(1).at("note").dump(), HasSubstr("--metric trials:higher"));
   compared(before, after, 1, "trials:higher");
 }
 
@@ -77,7 +77,7 @@ TEST_F(ForeignFiles, CpuTimeStandsInWhereRealTimeWasRoundedAway) {
   const std::string before = write("old.json", {{"name", "a"}, {"real_time", 0}, {"cpu_time", 30}});
   const std::string after = write("new.json", {{"name", "a"}, {"real_time", 1}, {"cpu_time", 90}});
   EXPECT_THAT(run_vmcost({"compare", before, after, "--fail-on-regression"}), exits_with(1));
-  EXPECT_EQ(compared(before, after, 1, "cpu_time").at("comparisons").at(0).at("ratio"), 3);
+  EXPECT_DOUBLE_EQ(compared(before, after, 1, "cpu_time").at("comparisons").at(0).at("ratio"), 3);
   EXPECT_THAT(run_vmcost({"export", before}).out, HasSubstr("cpu_time,ns,30,"));
 }
 
