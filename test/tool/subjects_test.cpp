@@ -3,10 +3,10 @@
 
 #include "kit/scratch_dir.hpp"
 #include "support/exit_code.hpp"
+#include "tool/commands/selection_options.hpp"
 #include "tool/subjects/benchmark_program.hpp"
 #include "tool/subjects/description.hpp"
 #include "tool/subjects/suite.hpp"
-#include "tool/subjects/sweep.hpp"
 
 namespace vmcost::tool {
 namespace {

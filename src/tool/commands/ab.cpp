@@ -18,8 +18,6 @@
 #include "tool/commands/selection_options.hpp"
 #include "tool/commands/verdict_options.hpp"
 #include "tool/subjects/preloading.hpp"
-#include "tool/subjects/sweep.hpp"
-#include "tool/subjects/unused_settings.hpp"
 
 namespace vmcost::tool {
 namespace {

@@ -86,7 +86,4 @@ std::unique_ptr<Command> make_trend_command();
 std::unique_ptr<Command> make_report_command();
 std::unique_ptr<Command> make_export_command();
 
-/// Every command, in the order of the help.
-std::vector<std::unique_ptr<Command>> all_commands();
-
 }  // namespace vmcost::tool

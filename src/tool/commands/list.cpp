@@ -5,7 +5,6 @@
 #include "tool/commands/command.hpp"
 #include "tool/commands/selection_options.hpp"
 #include "tool/subjects/suite.hpp"
-#include "tool/subjects/unused_settings.hpp"
 
 namespace vmcost::tool {
 namespace {

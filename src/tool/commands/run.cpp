@@ -17,7 +17,6 @@
 #include "tool/runner/plan.hpp"
 #include "tool/runner/result_folder.hpp"
 #include "tool/subjects/suite.hpp"
-#include "tool/subjects/sweep.hpp"
 #include "tool/views/run_summary.hpp"
 
 namespace vmcost::tool {

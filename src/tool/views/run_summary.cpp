@@ -13,7 +13,6 @@
 #include "text/wording.hpp"
 #include "text/writers.hpp"
 #include "tool/runner/rounds.hpp"
-#include "tool/subjects/unused_settings.hpp"
 #include "tool/views/side_by_side.hpp"
 
 namespace vmcost::tool {

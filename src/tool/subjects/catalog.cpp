@@ -1,4 +1,4 @@
-#include "tool/subjects/unused_settings.hpp"
+#include "tool/subjects/catalog.hpp"
 
 #include <algorithm>
 #include <set>
