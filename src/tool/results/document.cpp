@@ -26,7 +26,8 @@ using nlohmann::json;
 using support::InputError;
 using DecodedText = rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream>;
 
-// NOLINTBEGIN(readability-identifier-naming): RapidJSON prescribes these names.
+// RapidJSON prescribes these names, and finds them in the derived class.
+// NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
 /// RapidJSON's own allocator does not notice when memory runs out.
 struct CheckedAllocator {
@@ -113,7 +114,7 @@ class DocumentBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, D
   std::size_t values_before_rows_ = 0;
 };
 
-// NOLINTEND(readability-identifier-naming)
+// NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
 /// Passes over lines until one begins with a brace. A program's log often surrounds its results.
 bool reach_object(DecodedText& text) {

@@ -1,5 +1,6 @@
 #include "tool/subjects/preloading.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>

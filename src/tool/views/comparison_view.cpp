@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <set>
 #include <span>
@@ -95,9 +96,14 @@ void add_pair(Document& document, Comparisons rows, bool is_whole) {
       notable.insert(row->name);
     }
   }
-  const auto rest = std::ranges::stable_partition(rows, [&](const auto* row) { return notable.contains(row->name); });
+  const auto is_notable = [&](const Comparison* row) { return notable.contains(row->name); };
+  Comparisons rest;
+  std::ranges::remove_copy_if(rows, std::back_inserter(rest), is_notable);
   const std::size_t left_out = is_whole || rows.size() <= short_table ? 0 : rest.size();
-  rows.resize(rows.size() - left_out);
+  std::erase_if(rows, std::not_fn(is_notable));
+  if (left_out == 0) {
+    rows.insert(rows.end(), rest.begin(), rest.end());
+  }
   if (!rows.empty()) {
     const bool has_one_metric = std::ranges::count(rows, rows.front()->metric, &Comparison::metric) == std::ssize(rows);
     const Table table = comparison_table(rows, has_one_metric);

@@ -36,7 +36,8 @@ std::vector<CaseLine> case_lines(const QuestionInfo& question, const Catalog& ca
     CaseLine line{.name = schema::parse_case_name(info.name)};
     std::ranges::transform(runs, std::back_inserter(line.results), [&](const Run& run) { return run.find(info.name); });
     const auto [first, last] = std::pair(line.results.front(), line.results.back());
-    line.is_shared = first && last && first != last && are_copies(runs.front(), *first, runs.back(), *last);
+    line.is_shared =
+        first != nullptr && last != nullptr && first != last && are_copies(runs.front(), *first, runs.back(), *last);
     for (const auto& [axis, value] : line.name.all_axes()) {
       ranks[axis].emplace(value, magnitude(value).value_or(static_cast<double>(ranks[axis].size())));
     }
