@@ -76,6 +76,18 @@ TEST(ComparisonOutput, TheTableFitsThePage) {
   }
 }
 
+TEST(ComparisonOutput, AVerdictStaysBesideTheWidestFigures) {
+  ComparisonSet set = trade();
+  set.comparisons.resize(2);
+  set.comparisons[0].metric = "purged_held_bytes";
+  set.comparisons[0].ratio = 0.0003;
+  set.comparisons[0].interval = Interval{0.0002, 0.0004};
+  set.comparisons[0].baseline_value = set.comparisons[0].candidate_value = 3.3e7;
+  set.comparisons[1].verdict = Verdict::inconclusive;
+  set.comparisons[1].in_doubt = true;
+  EXPECT_THAT(comparisons_for_terminal(set), testing::ContainsRegex("interval +verdict\n"));
+}
+
 TEST(ComparisonOutput, NeverGivesAFactorBelowOne) {
   Comparison row{.ratio = 0.00056, .interval = Interval{0.0005, 0.001}};
   EXPECT_EQ(change_text(row), "1,800× smaller");

@@ -59,6 +59,12 @@ TEST(Scorecard, AnAllocatorThatReturnsNothingPaysForItsShortStall) {
               HasSubstr("hoarder is best at stall of freeing 64 MiB. It loses at return of 64 MiB to OS (>20×)."));
 }
 
+TEST(Scorecard, AFactorDoesNotRestOnWhichNegligibleStallWasTheShortest) {
+  EXPECT_THAT(card({run_of("one", {large_free(5e6, 1)}), run_of("two", {large_free(5e4, 1)}),
+                    run_of("three", {large_free(500, 1)})}),
+              ContainsRegex("5.00 ms +>100× +50.0 us +tie +500 ns +tie\n"));
+}
+
 TEST(Scorecard, WhatWasNotMeasuredIsNeitherBestNorANumber) {
   EXPECT_THAT(card({run_of("one", {churn(10)}), run_of("two", {churn(30)}), run_of("three", {})}),
               ContainsRegex("3.0× +-\n"));

@@ -91,14 +91,19 @@ struct Loss {
   std::string text;
 };
 
-/// An amount below its floor is as good as nothing, and a factor against it would be noise. The floor stands in for it.
+/// A figure below its floor is as good as nothing, and a factor against it would be noise. The floor stands in for an
+/// amount, and the longest of such times for a time.
 Loss loss_of(const Ranking& ranking, const Standing& side) {
   const schema::Counter meaning = schema::meaning_of(ranking.metric);
-  const double floor = meaning.is_time() ? 0 : meaning.floor;
+  double least = meaning.is_time() ? 0 : meaning.floor;
+  for (const Standing& other : ranking.standings) {
+    const double figure = other.figures.at(ranking.metric);
+    least = figure <= meaning.floor ? std::max(least, figure) : least;
+  }
   const auto [low, high] =
       std::minmax(side.figures.at(ranking.metric), ranking.standings.front().figures.at(ranking.metric));
-  if (low < floor) {
-    return {high / floor, ">" + times(high / floor)};
+  if (low < least) {
+    return {high / least, ">" + times(high / least)};
   }
   return side.factor ? Loss{*side.factor, times(*side.factor)} : Loss{std::numeric_limits<double>::max(), "worse"};
 }

@@ -64,7 +64,7 @@ Table comparison_table(const Comparisons& rows, bool is_flat) {
                           {labels_fit ? first.candidate : "candidate", Align::right},
                           {"change", Align::right},
                           {"interval", Align::right},
-                          {.heading = "verdict", .keep_whole = true}},
+                          {"verdict"}},
               .indent = 2};
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const Comparison& row = *rows[i];
