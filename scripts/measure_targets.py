@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Measures the library and the preload beside their baselines, and prints the tables of the manual.
+"""Measures the library and the preload beside their baselines, and prints a table.
 
 Each side is a row of the suite, run in a fresh process. The sides take turns, and a figure is the median over rounds.
 The ratio is taken within each round, so that drift falls on both sides.

@@ -152,6 +152,10 @@ void GuestThread::join() noexcept {
 }
 
 void* GuestThread::run(void* self) {
+  // A sanitizer's `pthread_create` gives the thread its starter's mask, whatever the attributes say.
+  sigset_t signals;
+  sigfillset(&signals);
+  pthread_sigmask(SIG_SETMASK, &signals, nullptr);
   auto& thread = *static_cast<GuestThread*>(self);
   thread.id_ = gettid();
   starter_was_filtered = thread.is_filtered_;

@@ -11,10 +11,18 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
+
+// RapidJSON 1.1.0 adds to a null pointer before it first allocates its stack, and never uses the sum.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/encodedstream.h>
 #include <rapidjson/error/en.h>
 #include <rapidjson/memorystream.h>
 #include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include "support/exit_code.hpp"
 #include "support/units.hpp"
