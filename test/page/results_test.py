@@ -150,6 +150,8 @@ class Results(Reader):
         programs = Path(os.environ['VMCOST']).parent
         if not (programs / 'vmcost-release').exists():
             self.skipTest('the benchmark programs were not built')
+        if os.environ.get('VMCOST_SANITIZE'):
+            self.skipTest('a sanitizer takes the place of the allocator')
         subprocess.run([programs / 'vmcost', 'run', '--allocator', 'glibc:arena_max=2', '--filter', 'retention',
                         '--set', 'size=1MiB', '--rounds', '1', '--min-time', '1ms', '--out', self.folder / 'run'],
                        check=True, capture_output=True)
