@@ -46,7 +46,8 @@ BELOW: dict[str, list[str]] = {
 # A module is a header, its source, or both. The aim is about 25 to a folder.
 MOST_MODULES = 28
 LIBRARY = {"base", "os", "memory", "sync"}
-DEPENDENCIES = ("benchmark/", "fmt/", "nlohmann/", "rapidjson/", "CLI/", "boost/", "gtest/", "urcu", "jemalloc/", "mimalloc")
+DEPENDENCIES = ("benchmark/", "fmt/", "nlohmann/", "rapidjson/", "CLI/", "boost/", "gtest/", "urcu",
+                "jemalloc/", "mimalloc")
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
 

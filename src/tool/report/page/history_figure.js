@@ -18,7 +18,12 @@ function changeMarkers(changes) {
   };
 }
 
-/** Runs are numbered from 1. @param {HTMLElement} body @param {HistoryData} data @param {Series} series */
+/**
+ * Runs are numbered from 1.
+ * @param {HTMLElement} body
+ * @param {HistoryData} data
+ * @param {Series} series
+ */
 function drawSeries(body, data, series) {
   const runs = data.runs[series.track];
   const marks = series.runs.map((run, i) => {
