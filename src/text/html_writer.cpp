@@ -14,7 +14,8 @@ namespace {
 bool begins_own_path(std::string_view rest) {
   constexpr std::array systems{"//", "/bin/", "/dev/", "/lib/", "/lib64/", "/proc/", "/sys/", "/usr/"};
   const auto begins_with = [&](std::string_view start) { return rest.starts_with(start); };
-  return std::ranges::any_of(std::array{"/", "~/", "../"}, begins_with) && std::ranges::none_of(systems, begins_with);
+  return std::ranges::any_of(std::array{"/", "~/", "./", "../"}, begins_with) &&
+         std::ranges::none_of(systems, begins_with);
 }
 
 /// A long name may wrap after a slash.

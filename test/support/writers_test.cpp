@@ -123,7 +123,7 @@ TEST(Writers, LayOneDocumentOutInEachFormat) {
 }
 
 TEST(Writers, KeepAUsersFoldersOutOfAPage) {
-  EXPECT_EQ(without_folders("/home/ann/job --in=~/data/a.txt ../up/b"), "./job --in=./a.txt ./b");
+  EXPECT_EQ(without_folders("/home/ann/job --in=~/data/a.txt ../up/b ./in/c"), "./job --in=./a.txt ./b ./c");
   EXPECT_EQ(without_folders("the thread's '/home/ann/my work/job' and a/b"), "the thread's './job' and a/b");
   EXPECT_EQ(without_folders(R"(["x=/opt/ann/libx.so:a=1,/opt/ann/liby.so"])"), R"(["x=./libx.so:a=1,./liby.so"])");
   for (const char* kept :

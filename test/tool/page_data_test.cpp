@@ -22,6 +22,18 @@ TEST(PageData, FlagsARowForWhatHappenedInAnyRound) {
   EXPECT_THAT(flags_with({"sound", {1, 1, 0}}), ElementsAre("unsound"));
 }
 
+TEST(PageData, HasNoFolderOfALibraryAndKeepsNamesakesApart) {
+  std::vector<tool::Run> runs;
+  for (const std::string build : {"old", "new"}) {
+    tool::Run& run = runs.emplace_back(invented::run_of("home_Ann_Smith_" + build + "_libx.so",
+                                                        {invented::measured("a/b", {{"real_time", {5, 5, 5}}})}));
+    run.context.set("allocator_spec", "/home/Ann Smith/" + build + "/libx.so");
+  }
+  const std::string data = page_data(Report({.runs = runs}));
+  EXPECT_THAT(data, testing::Not(testing::HasSubstr("Smith")));
+  EXPECT_THAT(data, testing::AllOf(testing::HasSubstr(R"("libx.so")"), testing::HasSubstr(R"("2_libx.so")")));
+}
+
 TEST(PageData, DoesNotFlagAnOrdinaryRow) {
   EXPECT_THAT(flags_with({"oversubscribed", {0, 0, 0}}), IsEmpty());
   EXPECT_THAT(flags_with({"prebacked_ratio", {0, 0.01, 0}}), IsEmpty());

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "text/wording.hpp"
+#include "tool/report/anonymity.hpp"
 #include "tool/report/comparison_plots.hpp"
 #include "tool/topics/scorecard.hpp"
 #include "tool/topics/topics.hpp"
@@ -34,20 +35,6 @@ bool looks_like_rivals(const Track& track) {
     words.insert(std::regex_replace(run->file.string(), serial, ""));
   }
   return 2 * words.size() > track.runs.size() && words.size() > 1;
-}
-
-/// The page's writer knows a path by how it begins. These are known to be paths, however they are spelled.
-void anonymise(Run& run, std::map<std::string, std::string>& aliases) {
-  if (const auto host = run.context.find("host_name")) {
-    run.context.set("host_name",
-                    aliases.try_emplace(*host, fmt::format("machine {}", aliases.size() + 1)).first->second);
-  }
-  for (const char* key : {"executable", "allocator_path"}) {
-    const std::string path = run.context.find(key).value_or("");
-    if (const std::size_t name = path.find_last_of("/\\"); name != std::string::npos && !path.starts_with("/usr/")) {
-      run.context.set(key, "./" + path.substr(name + 1));
-    }
-  }
 }
 
 /// A series is shown by its latest run. Other runs are there to be looked at side by side, and each host among them is
@@ -173,8 +160,8 @@ std::string default_title(const std::vector<NamedRun>& shown, bool has_watches) 
 
 }  // namespace
 
-Report::Report(ReportInputs inputs) : runs(std::move(inputs.runs)) {
-  std::ranges::for_each(runs, [&](Run& run) { anonymise(run, aliases); });
+Report::Report(ReportInputs inputs) : aliases(anonymise(inputs)) {
+  runs = std::move(inputs.runs);
   const Trend trend = arrange(*this, inputs.arrangement);
   rows = all_rows(shown);
   title = inputs.title.empty() ? default_title(shown, !inputs.watches.empty()) : inputs.title;
