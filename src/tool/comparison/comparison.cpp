@@ -22,8 +22,6 @@ void ComparisonSet::set_units(const std::map<std::string, schema::Unit>& units) 
   std::ranges::for_each(rankings, set);
 }
 
-Interval indifference(double threshold) { return {1 / (1 + threshold), 1 + threshold}; }
-
 double log_ratio(double before, double after, double floor) {
   // It ranks above any real logarithm, and its means with real ones still overflow on the way back.
   constexpr double unbounded = 1e4;

@@ -102,9 +102,6 @@ struct ComparisonSet {
   void set_units(const std::map<std::string, schema::Unit>& units);
 };
 
-/// The ratios that count as no change: from 1 / (1 + threshold) to 1 + threshold, so that the sides can be swapped.
-Interval indifference(double threshold);
-
 /// The logarithm of after ÷ before. It is 0 for two figures that both lie under the floor, and huge but finite for a
 /// ratio to or from zero. It never falls as `after` rises.
 double log_ratio(double before, double after, double floor);
